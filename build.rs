@@ -1,0 +1,7 @@
+//! Compiles the kernels to the PTX that `host/lib.rs` embeds.
+
+use warpsmith_builder::{Arch, Builder};
+
+fn main() {
+    Builder::new("kernels-gpu").arch(Arch::Sm75).arch(Arch::Sm90a).build();
+}

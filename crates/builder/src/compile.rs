@@ -1,0 +1,74 @@
+//! Runs rustc's NVPTX back end, through a nested cargo.
+
+use std::path::{Path, PathBuf};
+use std::{fs, thread};
+
+use crate::embed::Module;
+use crate::error::{Error, at};
+use crate::sources::Sources;
+use crate::toolchain::{self, TARGET};
+use crate::wrapper::{self, Wrapper};
+use crate::{Arch, directives};
+
+/// The flags that shape the PTX. They reach every crate, `core` included.
+pub fn flags(arch: Arch) -> Vec<String> {
+    vec![
+        format!("-Ctarget-cpu={}", arch.name()),
+        format!("-Ctarget-feature={}", arch.ptx_feature()),
+        format!("--cfg=warpsmith_arch=\"{}\"", arch.name()),
+        // This pass copies a barrier into both arms of a divergent branch (rust-lang/rust#137086).
+        "-Zmir-enable-passes=-JumpThreading".into(),
+        // An array stays in registers only if every loop that indexes it is fully unrolled.
+        "-Cllvm-args=-unroll-threshold=20000".into(),
+    ]
+}
+
+pub fn modules(wrapper: &Wrapper, sources: &Sources, arches: &[Arch]) -> Result<Vec<Module>, Error> {
+    // Most of a cold build is `core`, which keeps one CPU core busy.
+    thread::scope(|scope| {
+        let start = |&arch| scope.spawn(move || module(wrapper, sources, arch));
+        let builds: Vec<_> = arches.iter().map(start).collect();
+        let finish = |build: thread::ScopedJoinHandle<_>| {
+            build.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        };
+        builds.into_iter().map(finish).collect()
+    })
+}
+
+fn module(wrapper: &Wrapper, sources: &Sources, arch: Arch) -> Result<Module, Error> {
+    let target_dir = wrapper.folder.join(arch.name());
+    let assembly = wrapper.folder.join(format!("{}.s", arch.name()));
+    let mut rustflags = flags(arch);
+    rustflags.extend(short_paths(wrapper, sources));
+
+    let output = toolchain::cargo(&wrapper.folder)
+        .args(["rustc", "--quiet", "--release", "-Zbuild-std=core", "--target", TARGET])
+        .arg("--target-dir")
+        .arg(&target_dir)
+        .args(["--", &format!("--emit=asm={}", assembly.display())])
+        // The back end's features are unstable; this unlocks them on the pinned stable compiler.
+        .env("RUSTC_BOOTSTRAP", "1")
+        .env("CARGO_ENCODED_RUSTFLAGS", rustflags.join("\x1f"))
+        .output()
+        .map_err(at(Path::new("cargo")))?;
+    if !output.status.success() {
+        return Err(Error::Compile(String::from_utf8_lossy(&output.stderr).into_owned()));
+    }
+    let ptx = fs::read_to_string(&assembly).map_err(at(&assembly))?;
+    Ok(Module { arch, ptx: directives::hoist(&ptx) })
+}
+
+/// Panic locations put source paths into the PTX. These flags make them the same on any machine.
+fn short_paths(wrapper: &Wrapper, sources: &Sources) -> impl Iterator<Item = String> {
+    // rustc applies the last rule that matches, so the general ones come first.
+    let mut rules = vec![(wrapper.workspace.clone(), String::new())];
+    let library = |sysroot| PathBuf::from(sysroot).join("lib/rustlib/src/rust");
+    if let Some(library) = toolchain::sysroot().map(library) {
+        rules.extend(library.canonicalize().map(|linked| (linked, "rust".into())));
+        rules.push((library, "rust".into()));
+    }
+    rules.push((wrapper.folder.clone(), wrapper::NAME.into()));
+    let foreign = sources.packages.iter().filter(|p| !p.folder.starts_with(&wrapper.workspace));
+    rules.extend(foreign.map(|package| (package.folder.clone(), package.name.clone())));
+    rules.into_iter().map(|(from, to)| format!("--remap-path-prefix={}={to}", from.display()))
+}

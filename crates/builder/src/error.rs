@@ -1,0 +1,35 @@
+//! Why a build fails. Each message ends with what to do.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use crate::checked_in::Stale;
+use crate::toolchain::Obstacle;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("OUT_DIR is not set\nhelp: call `Builder::build` from a build script")]
+    NotInBuildScript,
+    #[error("WARPSMITH_PTX is `{0}`\nhelp: use `update`, `check` or `checked-in`, or unset it")]
+    UnknownMode(String),
+    #[error("there is no kernel crate at {0}\nhelp: give `Builder::new` the folder of its Cargo.toml")]
+    NoKernelCrate(PathBuf),
+    #[error("cannot access {0}: {1}\nhelp: check its permissions, and that the disk is not full")]
+    Io(PathBuf, io::Error),
+    #[error("cargo could not read the kernel crate:\n{0}")]
+    Metadata(String),
+    /// rustc's own diagnostics.
+    #[error("{0}")]
+    Compile(String),
+    #[error("cannot compile the kernels, because {0}\nhelp: {help}", help = .0.help())]
+    CannotCompile(Obstacle),
+    #[error("{0}\nhelp: run `WARPSMITH_PTX=update cargo check --workspace` and commit the result")]
+    Stale(Stale),
+    #[error("{stale}, and the kernels cannot be compiled, because {obstacle}\nhelp: {}", obstacle.help())]
+    NoUsablePtx { stale: Stale, obstacle: Obstacle },
+}
+
+/// For `map_err`: names the file that an I/O error is about.
+pub fn at(path: &Path) -> impl FnOnce(io::Error) -> Error {
+    move |error| Error::Io(path.to_owned(), error)
+}

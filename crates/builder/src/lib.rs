@@ -1,0 +1,162 @@
+//! Compiles a crate of Rust kernels to PTX, from a build script. It needs no CUDA toolkit.
+//!
+//! ```no_run
+//! // In build.rs:
+//! use warpsmith_builder::{Arch, Builder};
+//!
+//! Builder::new("kernels").arch(Arch::Sm75).build();
+//! ```
+//!
+//! The program then embeds the result with `warpsmith_runtime::include_ptx!()`.
+//!
+//! Compiling takes one exact rustc and its `rust-src`. Without them the builder uses the PTX that
+//! is checked in under the kernel crate's `ptx/`, if its hash shows that it came from the same
+//! sources. The environment variable `WARPSMITH_PTX` overrides that choice:
+//!
+//! | value | effect |
+//! |---|---|
+//! | `update` | compile, and rewrite the checked-in PTX |
+//! | `check` | compile, and fail if the checked-in PTX is stale |
+//! | `checked-in` | do not compile |
+
+mod checked_in;
+mod compile;
+mod directives;
+mod embed;
+mod error;
+mod sources;
+mod toolchain;
+mod wrapper;
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use embed::{Module, Origin};
+use error::Error;
+use sources::Sources;
+use wrapper::Wrapper;
+
+/// An instruction set to build a module for. The module holds the kernels that name it in
+/// `#[kernel(arch = ...)]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Arch {
+    /// Turing and everything since; the default for a kernel.
+    Sm75,
+    /// Hopper alone.
+    Sm90a,
+}
+
+impl Arch {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Sm75 => "sm_75",
+            Self::Sm90a => "sm_90a",
+        }
+    }
+
+    /// The oldest PTX that has its instructions, so that the oldest drivers accept it.
+    fn ptx_feature(self) -> &'static str {
+        match self {
+            Self::Sm75 => "+ptx63",
+            Self::Sm90a => "+ptx80",
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Auto,
+    Update,
+    Check,
+    CheckedIn,
+}
+
+impl Mode {
+    fn from_env() -> Result<Self, Error> {
+        println!("cargo::rerun-if-env-changed=WARPSMITH_PTX");
+        match &*env::var_os("WARPSMITH_PTX").unwrap_or_default().to_string_lossy() {
+            "" => Ok(Self::Auto),
+            "update" => Ok(Self::Update),
+            "check" => Ok(Self::Check),
+            "checked-in" => Ok(Self::CheckedIn),
+            other => Err(Error::UnknownMode(other.to_owned())),
+        }
+    }
+}
+
+/// Builds the PTX of one kernel crate.
+#[derive(Debug)]
+#[must_use = "call `build`"]
+pub struct Builder {
+    kernel_crate: PathBuf,
+    arches: Vec<Arch>,
+}
+
+impl Builder {
+    /// `kernel_crate` is the folder with its Cargo.toml, relative to the build script.
+    pub fn new(kernel_crate: impl AsRef<Path>) -> Self {
+        Self { kernel_crate: kernel_crate.as_ref().to_owned(), arches: Vec::new() }
+    }
+
+    /// Adds a module.
+    pub fn arch(mut self, arch: Arch) -> Self {
+        self.arches.push(arch);
+        self
+    }
+
+    /// Writes the modules to `OUT_DIR`, or fails the build with a message that says what to do.
+    pub fn build(self) {
+        let Some(out_dir) = env::var_os("OUT_DIR").map(PathBuf::from) else {
+            return report(&Error::NotInBuildScript);
+        };
+        let outcome = match self.modules(&out_dir) {
+            Ok((modules, origin)) => embed::write_modules(&out_dir, &modules, &origin),
+            Err(Error::Compile(diagnostics)) => embed::write_compile_error(&out_dir, &diagnostics),
+            Err(error) => Err(error),
+        };
+        outcome.unwrap_or_else(|error| report(&error));
+    }
+
+    fn modules(&self, out_dir: &Path) -> Result<(Vec<Module>, Origin), Error> {
+        let mode = Mode::from_env()?;
+        let wrapper = Wrapper::generate(&self.kernel_crate, out_dir)?;
+        let sources = Sources::find(&wrapper)?;
+        sources.watch();
+
+        let obstacle = match mode {
+            Mode::CheckedIn => Some(toolchain::Obstacle::Unwanted),
+            _ => toolchain::obstacle(),
+        };
+        match (obstacle, mode) {
+            (None, _) => {
+                let modules = compile::modules(&wrapper, &sources, &self.arches)?;
+                for module in &modules {
+                    match mode {
+                        Mode::Update => checked_in::write(&wrapper, &sources, module)?,
+                        Mode::Check => checked_in::check(&wrapper, &sources, module.arch)?,
+                        Mode::Auto | Mode::CheckedIn => {}
+                    }
+                }
+                Ok((modules, Origin::Compiled))
+            }
+            (Some(obstacle), Mode::Update | Mode::Check) => Err(Error::CannotCompile(obstacle)),
+            (Some(obstacle), Mode::Auto | Mode::CheckedIn) => {
+                let read = |&arch| checked_in::read(&wrapper, &sources, arch);
+                match self.arches.iter().map(read).collect() {
+                    Ok(modules) => {
+                        println!("cargo::warning=using the checked-in PTX, because {obstacle}");
+                        Ok((modules, Origin::CheckedIn(obstacle)))
+                    }
+                    Err(stale) => Err(Error::NoUsablePtx { stale, obstacle }),
+                }
+            }
+        }
+    }
+}
+
+fn report(error: &Error) {
+    for line in error.to_string().lines() {
+        println!("cargo::error={line}");
+    }
+}

@@ -1,0 +1,104 @@
+//! Everything that the PTX is made from, and a hash of it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+use walkdir::WalkDir;
+
+use crate::error::{Error, at};
+use crate::toolchain::{self, RUSTC_VERSION, TARGET};
+use crate::wrapper::{self, Wrapper, list, package_folder, text};
+
+pub struct Sources {
+    pub packages: Vec<Package>,
+    hasher: Sha256,
+}
+
+pub struct Package {
+    pub name: String,
+    pub folder: PathBuf,
+    /// Whether it comes from a path or from git, and not from a registry.
+    is_local: bool,
+    features: String,
+}
+
+impl Sources {
+    /// Asks cargo which packages reach the GPU. That works with any rustc, and without `rust-src`.
+    pub fn find(wrapper: &Wrapper) -> Result<Self, Error> {
+        let mut cargo = toolchain::cargo(&wrapper.folder);
+        let metadata = wrapper::metadata(cargo.args(["metadata", "--filter-platform", TARGET]))?;
+        let package = |package: &Value| Package {
+            name: text(&package["name"]).to_owned(),
+            folder: package_folder(package),
+            is_local: !text(&package["source"]).starts_with("registry+"),
+            features: by_id(&metadata["resolve"]["nodes"], &package["id"])["features"].to_string(),
+        };
+        let mut packages: Vec<_> = list(&metadata["packages"]).iter().map(package).collect();
+        packages.retain(|package| package.name != wrapper::NAME);
+        packages.sort_by(|a, b| a.name.cmp(&b.name));
+
+        let mut hasher = Sha256::new();
+        for setting in [RUSTC_VERSION, wrapper::SOURCE, wrapper::PROFILE] {
+            add_text(&mut hasher, setting.as_bytes());
+        }
+        // Crates from a registry are left out: `cargo install` ignores the lock file, and takes
+        // whichever of their compatible versions is newest.
+        for package in &packages {
+            if package.is_ours() {
+                add_text(&mut hasher, format!("{} {}", package.name, package.features).as_bytes());
+                add_files(&mut hasher, &package.folder.join("src"))?;
+            }
+        }
+        Ok(Self { packages, hasher })
+    }
+
+    /// Has cargo run the build script again when a source changes.
+    pub fn watch(&self) {
+        for package in self.packages.iter().filter(|package| package.is_local) {
+            for part in ["Cargo.toml", "src"] {
+                println!("cargo::rerun-if-changed={}", package.folder.join(part).display());
+            }
+        }
+    }
+
+    /// A hash of the sources together with `extra`.
+    pub fn hash_with(&self, extra: &[&str]) -> String {
+        let mut hasher = self.hasher.clone();
+        for text in extra {
+            add_text(&mut hasher, text.as_bytes());
+        }
+        hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+}
+
+impl Package {
+    fn is_ours(&self) -> bool {
+        self.is_local || self.name.starts_with("warpsmith-")
+    }
+}
+
+fn by_id<'a>(items: &'a Value, id: &Value) -> &'a Value {
+    list(items).iter().find(|item| item["id"] == *id).unwrap_or(&Value::Null)
+}
+
+/// Hashes the Rust files under `folder`. Editors' backups and the like do not count.
+fn add_files(hasher: &mut Sha256, folder: &Path) -> Result<(), Error> {
+    for entry in WalkDir::new(folder).sort_by_file_name() {
+        let entry = entry.map_err(|error| at(folder)(error.into()))?;
+        let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
+        if name.ends_with(".rs") && !name.starts_with('.') && path.is_file() {
+            let relative = path.strip_prefix(folder).unwrap_or(path).to_string_lossy();
+            add_text(hasher, relative.replace('\\', "/").as_bytes());
+            add_text(hasher, &fs::read(path).map_err(at(path))?);
+        }
+    }
+    Ok(())
+}
+
+/// Ignores carriage returns, which git may add on Windows.
+fn add_text(hasher: &mut Sha256, text: &[u8]) {
+    text.split(|&byte| byte == b'\r').for_each(|piece| hasher.update(piece));
+    hasher.update([0]);
+}

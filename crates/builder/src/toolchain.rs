@@ -1,0 +1,87 @@
+//! Whether this machine can compile kernels, and a cargo that is fit to do it.
+
+use std::env;
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::Command;
+
+/// The NVPTX back end is unstable, and its known miscompiles are worked around for this release.
+pub const RUSTC_VERSION: &str = "1.95.0";
+
+pub const TARGET: &str = "nvptx64-nvidia-cuda";
+
+/// Why the kernels are not compiled from source.
+#[derive(Debug, thiserror::Error)]
+pub enum Obstacle {
+    #[error("this is {0}, not rustc {RUSTC_VERSION}")]
+    OtherRustc(String),
+    #[error("rust-src is not installed")]
+    NoRustSrc,
+    #[error("WARPSMITH_PTX is `checked-in`")]
+    Unwanted,
+}
+
+impl Obstacle {
+    pub fn help(&self) -> String {
+        match self {
+            Self::OtherRustc(_) => format!(
+                "run `rustup toolchain install {RUSTC_VERSION} --component rust-src`, \
+                 then build with `cargo +{RUSTC_VERSION}`"
+            ),
+            Self::NoRustSrc => format!(
+                "run `rustup component add rust-src --toolchain {RUSTC_VERSION}`, \
+                 or warpsmith's `scripts/install-tools` where rustup cannot"
+            ),
+            Self::Unwanted => "unset WARPSMITH_PTX".to_owned(),
+        }
+    }
+}
+
+pub fn obstacle() -> Option<Obstacle> {
+    let version = ask_rustc("--version").unwrap_or_else(|| "an unknown compiler".to_owned());
+    let name_and_number = version.split(' ').take(2).collect::<Vec<_>>().join(" ");
+    if name_and_number != format!("rustc {RUSTC_VERSION}") {
+        return Some(Obstacle::OtherRustc(name_and_number));
+    }
+    let core = |sysroot: String| Path::new(&sysroot).join("lib/rustlib/src/rust/library/core");
+    let has_sources = ask_rustc("--print=sysroot").is_some_and(|sysroot| core(sysroot).is_dir());
+    (!has_sources).then_some(Obstacle::NoRustSrc)
+}
+
+pub fn sysroot() -> Option<String> {
+    ask_rustc("--print=sysroot")
+}
+
+fn ask_rustc(question: &str) -> Option<String> {
+    let output = Command::new(tool("RUSTC", "rustc")).arg(question).output().ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
+}
+
+fn tool(variable: &str, default: &str) -> OsString {
+    env::var_os(variable).unwrap_or_else(|| default.into())
+}
+
+/// A cargo that has forgotten the outer build. A build script inherits that build's flags, its
+/// profile, its target folder and clippy's wrapper, and none of them suits the GPU.
+pub fn cargo(folder: &Path) -> Command {
+    const OUTER: [&str; 10] = [
+        "CARGO_BUILD_",
+        "CARGO_ENCODED_RUSTFLAGS",
+        "CARGO_INCREMENTAL",
+        "CARGO_PROFILE_",
+        "CARGO_TARGET_DIR",
+        "CARGO_UNSTABLE_",
+        "CLIPPY_",
+        "RUSTC_WORKSPACE_WRAPPER",
+        "RUSTC_WRAPPER",
+        "RUSTFLAGS",
+    ];
+    let mut cargo = Command::new(tool("CARGO", "cargo"));
+    for (name, _) in env::vars_os() {
+        if OUTER.iter().any(|prefix| name.to_string_lossy().starts_with(prefix)) {
+            cargo.env_remove(name);
+        }
+    }
+    cargo.current_dir(folder).env("CARGO_TERM_COLOR", "never");
+    cargo
+}

@@ -1,0 +1,45 @@
+//! Warpgroups: four consecutive warps, the first at a multiple of 128 threads, acting as one.
+
+use crate::target;
+
+/// Threads in a warpgroup.
+pub const THREADS: u32 = 128;
+
+/// Lowers this warpgroup's registers to `COUNT` a thread, leaving the rest to the block.
+///
+/// # Safety
+/// The whole warpgroup must call it. The kernel must state `block` and `blocks_per_sm`, and
+/// `COUNT` must be a multiple of 8 from 24 up to what the threads hold now.
+#[inline(always)]
+pub unsafe fn release_registers<const COUNT: u32>() {
+    // SAFETY: the caller's promise.
+    unsafe { target::release_registers::<COUNT>() }
+}
+
+/// Raises this warpgroup's registers to `COUNT` a thread, once others have released enough.
+///
+/// # Safety
+/// As for [`release_registers`], with `COUNT` from what the threads hold now up to 256.
+#[inline(always)]
+pub unsafe fn claim_registers<const COUNT: u32>() {
+    // SAFETY: the caller's promise.
+    unsafe { target::claim_registers::<COUNT>() }
+}
+
+/// Tuning: named barrier wait.
+/// # Safety
+/// Tuning.
+#[inline(always)]
+pub unsafe fn named_sync(id: u32) {
+    // SAFETY: the caller's promise.
+    unsafe { target::named_sync(id) }
+}
+
+/// Tuning: named barrier arrive.
+/// # Safety
+/// Tuning.
+#[inline(always)]
+pub unsafe fn named_arrive(id: u32) {
+    // SAFETY: the caller's promise.
+    unsafe { target::named_arrive(id) }
+}

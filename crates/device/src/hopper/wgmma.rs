@@ -1,0 +1,143 @@
+//! Tensor-core products by a whole warpgroup: D (64 x 128, f32) += A (64 x 16) * B (16 x 128),
+//! with A and B in fp16.
+//!
+//! The products run in the background. A batch goes: [`begin`], some [`multiply`], [`commit`],
+//! [`wait`]. In between, the accumulator and the fragments of A belong to the tensor cores.
+//!
+//! Both operands lie in shared memory as *core matrices*: 8 lines (rows of A, or columns of B) of
+//! one [`Octet`] each, in 128 contiguous bytes.
+
+use crate::{SharedArray, target};
+
+/// Eight fp16 values that are neighbours along k.
+pub type Octet = [u32; 4];
+
+/// Rows of D.
+pub const M: usize = 64;
+/// Columns of D.
+pub const N: usize = 128;
+/// The length of the sums in one product.
+pub const K: usize = 16;
+
+/// One thread's share of D: two rows by 32 columns. [`position`] says which.
+pub type Accumulator = [f32; M * N / 128];
+
+/// The (row, column) in D of element `index` of the accumulator of `thread`, counted within its
+/// warpgroup.
+///
+/// ```text
+///          columns 0 1 | 2 3 | 4 5 | 6 7 | 8 9 | ...
+///  row 0    thread  0  |  1  |  2  |  3  |  0         elements 0 1, then 4 5
+///  row 1            4  |  5  |  6  |  7  |  4
+///  ...
+///  row 8            0  |  1  |  2  |  3  |  0         elements 2 3, then 6 7
+///  ...                                                the next warp starts at row 16
+/// ```
+#[inline(always)]
+pub const fn position(thread: usize, index: usize) -> (usize, usize) {
+    let (warp, lane) = (thread / 32, thread % 32);
+    (16 * warp + lane / 4 + 8 * (index / 2 % 2), 8 * (index / 4) + 2 * (lane % 4) + index % 2)
+}
+
+/// Where an operand lies: octet `g` (0 or 1) of line `l` is at `start + g * pitch + l`.
+#[derive(Clone, Copy)]
+pub struct Operand {
+    address: u32,
+    pitch_bytes: u32,
+}
+
+impl Operand {
+    /// An operand inside `array`. `start` and `pitch` count octets, and are multiples of 8.
+    #[inline(always)]
+    pub fn new<const LEN: usize>(array: SharedArray<Octet, LEN>, start: u32, pitch: u32) -> Self {
+        Self { address: array.address_of(start), pitch_bytes: pitch * size_of::<Octet>() as u32 }
+    }
+
+    /// The same operand, `octets` further on.
+    #[inline(always)]
+    pub fn offset(self, octets: u32) -> Self {
+        Self { address: self.address + 16 * octets, ..self }
+    }
+
+    /// The hardware's form: the address and the steps between core matrices, all in 16 bytes.
+    #[inline(always)]
+    fn descriptor(self) -> u64 {
+        let (along_k, along_lines) = (self.pitch_bytes, 128u64);
+        let low = (self.address & 0x3ffff) >> 4 | (along_k >> 4) << 16;
+        u64::from(low) | (along_lines >> 4) << 32
+    }
+}
+
+/// One thread's share of A, held in registers so that several products can use it.
+#[derive(Clone, Copy)]
+pub struct Fragment([u32; 4]);
+
+impl Fragment {
+    /// Reads this thread's share of `a`.
+    ///
+    /// # Safety
+    /// The whole warp must call it together, with all 64 lines of `a` inside their array.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn load(a: Operand) -> Self {
+        // A warp takes 16 rows, as four core matrices. Each lane points at one line of one of them.
+        let thread = crate::thread::thread_idx_x() % 128;
+        let (row, octet) = (thread / 32 * 16 + thread % 16, thread / 16 % 2);
+        // SAFETY: the caller's promise.
+        Self(unsafe { target::load_matrices(a.address + octet * a.pitch_bytes + row * 16) })
+    }
+}
+
+/// Opens a batch: the tensor cores will see all that was written to registers up to here.
+///
+/// # Safety
+/// The whole warpgroup must call it together.
+#[inline(always)]
+#[track_caller]
+pub unsafe fn begin() {
+    // SAFETY: the caller's promise.
+    unsafe { target::wgmma_fence() }
+}
+
+/// Starts `d += a * b`, or `d = a * b` if `accumulate` is false.
+///
+/// # Safety
+/// The whole warpgroup must call it together, after [`begin`], with the same `b`. All of `b` must
+/// be inside its array, and it and `d` must be left alone until [`wait`] returns.
+#[inline(always)]
+#[track_caller]
+pub unsafe fn multiply(d: &mut Accumulator, a: Fragment, b: Operand, accumulate: bool) {
+    // SAFETY: the caller's promise.
+    unsafe { target::wgmma_m64n128k16(d, a.0, b.descriptor(), accumulate) }
+}
+
+/// Tuning.
+/// # Safety
+/// Tuning.
+#[inline(always)]
+pub unsafe fn multiply_shared(d: &mut Accumulator, a: Operand, b: Operand, accumulate: bool) {
+    // SAFETY: the caller's promise.
+    unsafe { target::wgmma_ss(d, a.descriptor(), b.descriptor(), accumulate) }
+}
+
+/// Closes the batch.
+///
+/// # Safety
+/// The whole warpgroup must call it together.
+#[inline(always)]
+#[track_caller]
+pub unsafe fn commit() {
+    // SAFETY: the caller's promise.
+    unsafe { target::wgmma_commit() }
+}
+
+/// Waits for every closed batch. Only then does `d` hold the result.
+///
+/// # Safety
+/// The whole warpgroup must call it together, with the accumulator that the batch used.
+#[inline(always)]
+#[track_caller]
+pub unsafe fn wait(d: &mut Accumulator) {
+    // SAFETY: the caller's promise.
+    unsafe { target::wgmma_wait(d) }
+}

@@ -1,0 +1,196 @@
+//! The contract between `#[kernel]`, which implements it, and the runtime, which launches it.
+
+use crate::vector::Access;
+use crate::{Dim3, MatrixView, Pod, VectorView};
+
+/// An instruction set. Each has a PTX module of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Arch {
+    /// Turing (2018) and everything since.
+    Sm75,
+    /// Hopper, with the instructions that no later card has.
+    Sm90a,
+}
+
+impl Arch {
+    /// Its name in PTX.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Sm75 => "sm_75",
+            Self::Sm90a => "sm_90a",
+        }
+    }
+
+    /// The lowest compute capability that runs it, times ten.
+    pub const fn min_sm(self) -> u32 {
+        match self {
+            Self::Sm75 => 75,
+            Self::Sm90a => 90,
+        }
+    }
+
+    /// Whether a card of compute capability `sm` (times ten) runs it.
+    pub const fn runs_on(self, sm: u32) -> bool {
+        match self {
+            Self::Sm75 => sm >= self.min_sm(),
+            Self::Sm90a => sm == self.min_sm(),
+        }
+    }
+}
+
+/// What `#[kernel]` knows about a kernel.
+#[derive(Clone, Copy, Debug)]
+pub struct KernelInfo {
+    /// The name of the function, and of its PTX entry point.
+    pub name: &'static str,
+    /// The instruction set that it needs.
+    pub arch: Arch,
+    /// The one block shape that it works with, if it does not take any.
+    pub block: Option<Dim3>,
+    /// Blocks in a cluster.
+    pub cluster: u32,
+    /// Its `#[shared]` parameters, in order.
+    pub shared: &'static [SharedVariable],
+}
+
+impl KernelInfo {
+    /// Where shared variable `index` starts. Each starts in bank 0, on a multiple of 128 bytes.
+    pub const fn shared_offset(&self, index: usize) -> u32 {
+        match index.checked_sub(1) {
+            None => 0,
+            Some(last) => (self.shared_offset(last) + self.shared[last].bytes).next_multiple_of(128),
+        }
+    }
+
+    /// The shared memory that a block needs.
+    pub const fn shared_bytes(&self) -> u32 {
+        self.shared_offset(self.shared.len())
+    }
+}
+
+/// One `#[shared]` parameter.
+#[derive(Clone, Copy, Debug)]
+pub struct SharedVariable {
+    /// The parameter's name.
+    pub name: &'static str,
+    /// Its size.
+    pub bytes: u32,
+}
+
+impl SharedVariable {
+    /// Describes a parameter of type `P`.
+    pub const fn of<P: SharedParam>(name: &'static str) -> Self {
+        assert!(P::BYTES <= 1 << 20, "no GPU has this much shared memory");
+        Self { name, bytes: P::BYTES as u32 }
+    }
+}
+
+/// A kernel's descriptor.
+///
+/// # Safety
+/// `INFO`, `Params` and `Raw` must describe the PTX entry point. Leave that to `#[kernel]`.
+pub unsafe trait Kernel {
+    /// Its name and needs.
+    const INFO: KernelInfo;
+    /// The tuple of its parameter types, less the `#[shared]` ones.
+    type Params;
+    /// The tuple of their [`Param::Raw`] forms.
+    type Raw: Copy + Sync;
+
+    /// Runs the kernel's body as the current thread.
+    ///
+    /// # Safety
+    /// As for [`Param::from_raw`] and [`SharedParam::at_offset`], and as the kernel demands.
+    unsafe fn run_thread(raw: Self::Raw);
+}
+
+/// A kernel that is not an `unsafe fn`.
+///
+/// # Safety
+/// The kernel must be memory-safe with any arguments and any grid.
+#[diagnostic::on_unimplemented(
+    message = "the kernel `{Self}` is an `unsafe fn`",
+    note = "launch it with `launch_unchecked`"
+)]
+pub unsafe trait SafeKernel: Kernel {}
+
+/// A type that a kernel can take from the host.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot take a `{Self}`",
+    note = "use a number, `Vector`, `VectorMut`, `Matrix`, `MatrixMut`, `&[T]` or `*mut T`",
+    note = "for shared memory, mark the parameter `#[shared]`"
+)]
+pub trait Param {
+    /// The bytes that cross to the device, laid out alike on both sides.
+    type Raw: Copy + Sync;
+
+    /// Rebuilds the parameter on the device.
+    ///
+    /// # Safety
+    /// Memory that `raw` names must be 16-byte aligned and stay allocated until the kernel ends.
+    /// If the parameter is read-only, nothing may write that memory meanwhile.
+    unsafe fn from_raw(raw: Self::Raw) -> Self;
+}
+
+/// A type that can be a `#[shared]` parameter.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be `#[shared]`",
+    note = "use `SharedArray` or `SharedTile`"
+)]
+pub trait SharedParam {
+    /// Its size.
+    const BYTES: usize;
+
+    /// Places it in the block's shared memory.
+    ///
+    /// # Safety
+    /// `offset` must be a multiple of 128, and the `BYTES` from there on must be this value's alone.
+    unsafe fn at_offset(offset: u32) -> Self;
+}
+
+/// A vector or slice on its way to the device.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct RawVector {
+    /// The device address of the first element.
+    pub address: usize,
+    /// The number of elements.
+    pub len: usize,
+}
+
+/// A row-major matrix on its way to the device.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct RawMatrix {
+    /// The device address of the first element.
+    pub address: usize,
+    /// The number of rows.
+    pub rows: usize,
+    /// The number of columns.
+    pub cols: usize,
+}
+
+macro_rules! params {
+    ($([$($generics:tt)*] $param:ty, |$raw:ident: $raw_type:ty| $rebuild:expr;)*) => {$(
+        impl<$($generics)*> Param for $param {
+            type Raw = $raw_type;
+
+            #[inline(always)]
+            unsafe fn from_raw($raw: $raw_type) -> Self {
+                $rebuild
+            }
+        }
+    )*};
+    ($($scalar:ty)*) => { params!($([] $scalar, |value: $scalar| value;)*); };
+}
+
+params!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64);
+params! {
+    [T: Pod, A: Access] VectorView<T, A>, |raw: RawVector| VectorView::new(raw);
+    [T: Pod, A: Access] MatrixView<T, A>, |raw: RawMatrix| MatrixView::new(raw);
+    [T: Pod] *const T, |address: usize| address as *const T;
+    [T: Pod] *mut T, |address: usize| address as *mut T;
+    // SAFETY: the caller vouches for the memory, and any bytes are a valid `Pod`.
+    [T: Pod] &[T], |raw: RawVector| unsafe { core::slice::from_raw_parts(raw.address as _, raw.len) };
+}

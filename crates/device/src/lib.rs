@@ -1,0 +1,59 @@
+//! What a kernel imports. Each item compiles to PTX for the GPU, and to a call into the emulator
+//! for the CPU, so one source serves both.
+//!
+//! ```
+//! use warpsmith_device::prelude::*;
+//!
+//! #[kernel]
+//! pub fn double(x: VectorMut<f32>) {
+//!     for i in grid::stride(x.len()) {
+//!         x.set(i, 2.0 * x.get(i));
+//!     }
+//! }
+//! ```
+#![no_std]
+#![cfg_attr(
+    target_arch = "nvptx64",
+    feature(allow_internal_unstable, asm_experimental_arch, core_intrinsics, stdarch_nvptx),
+    allow(internal_features)
+)]
+
+pub mod grid;
+pub mod hopper;
+pub mod kernel;
+mod launch;
+pub mod math;
+mod matrix;
+#[doc(hidden)]
+pub mod panic_record;
+mod shared;
+mod target;
+pub mod thread;
+mod vector;
+
+pub use bytemuck::Pod;
+pub use launch::{Dim3, Launch};
+pub use matrix::{Line, Matrix, MatrixMut, MatrixView};
+pub use shared::{SharedArray, SharedTile};
+#[cfg(target_arch = "nvptx64")]
+#[doc(hidden)]
+pub use target::report_panic;
+pub use vector::{Access, ReadOnly, ReadWrite, Vector, VectorMut, VectorView};
+pub use warpsmith_macros::kernel;
+
+/// Everything that a typical kernel needs.
+pub mod prelude {
+    pub use crate::math::fma;
+    pub use crate::{Dim3, Launch, Matrix, MatrixMut, SharedArray, SharedTile, Vector, VectorMut};
+    pub use crate::{grid, thread};
+    pub use warpsmith_macros::kernel;
+}
+
+/// Panics, at the kernel's source line, unless `index < len`.
+#[inline(always)]
+#[track_caller]
+fn check_bounds(what: &'static str, index: usize, len: usize) {
+    if index >= len {
+        target::out_of_bounds(what, index, len);
+    }
+}

@@ -1,0 +1,21 @@
+//! Arithmetic that `core` lacks.
+
+use crate::target;
+
+/// `a * b + c` in one instruction, rounded once. rustc never fuses the two operators by itself.
+#[inline(always)]
+pub fn fma(a: f32, b: f32, c: f32) -> f32 {
+    target::fma(a, b, c)
+}
+
+/// Rounds two values to the nearest fp16 and packs them, the first in the low half.
+#[inline(always)]
+pub fn pack_f16(values: [f32; 2]) -> u32 {
+    target::pack_f16(values)
+}
+
+/// The exact values of two packed fp16, the low half first.
+#[inline(always)]
+pub fn unpack_f16(packed: u32) -> [f32; 2] {
+    target::unpack_f16(packed)
+}

@@ -1,0 +1,211 @@
+//! A kernel's view of a row-major matrix in global memory.
+
+use core::marker::PhantomData;
+
+use crate::kernel::RawMatrix;
+use crate::vector::{Access, ReadOnly, ReadWrite};
+use crate::{Pod, check_bounds, target};
+
+/// A matrix that no thread writes.
+pub type Matrix<T> = MatrixView<T, ReadOnly>;
+
+/// A matrix that every thread may read and write.
+pub type MatrixMut<T> = MatrixView<T, ReadWrite>;
+
+/// The type behind [`Matrix`] and [`MatrixMut`]. It reads and writes by value, as
+/// [`VectorView`](crate::VectorView) does.
+#[derive(Clone, Copy)]
+pub struct MatrixView<T, A> {
+    address: usize,
+    rows: usize,
+    cols: usize,
+    marker: PhantomData<(*mut T, A)>,
+}
+
+impl<T: Pod, A: Access> MatrixView<T, A> {
+    #[inline(always)]
+    pub(crate) fn new(RawMatrix { address, rows, cols }: RawMatrix) -> Self {
+        Self { address, rows, cols, marker: PhantomData }
+    }
+
+    /// The number of rows.
+    #[inline(always)]
+    pub fn rows(self) -> usize {
+        self.rows
+    }
+
+    /// The number of columns.
+    #[inline(always)]
+    pub fn cols(self) -> usize {
+        self.cols
+    }
+
+    /// Whether it has a cell at (`row`, `col`).
+    #[inline(always)]
+    pub fn contains(self, row: usize, col: usize) -> bool {
+        row < self.rows && col < self.cols
+    }
+
+    /// Reads a cell. Panics if it is outside the matrix.
+    #[inline(always)]
+    #[track_caller]
+    pub fn get(self, row: usize, col: usize) -> T {
+        // SAFETY: the address is checked.
+        unsafe { A::load(self.checked_address(row, col)) }
+    }
+
+    /// Reads a cell, as if the matrix were surrounded by zeros. Tiles can then overhang its edges.
+    #[inline(always)]
+    #[track_caller]
+    pub fn get_or_zero(self, row: usize, col: usize) -> T {
+        if self.contains(row, col) { self.get(row, col) } else { T::zeroed() }
+    }
+
+    /// Reads `N` neighbours in a row, with zeros outside the matrix. Where they are aligned, this
+    /// is one wide load.
+    #[inline(always)]
+    #[track_caller]
+    pub fn get_run_or_zero<const N: usize>(self, row: usize, col: usize) -> [T; N]
+    where
+        [T; N]: Pod,
+    {
+        if self.is_aligned_run::<N>(row, col) {
+            // SAFETY: just checked.
+            return unsafe { A::load(self.address_of(row, col)) };
+        }
+        let mut run = [T::zeroed(); N];
+        for (i, value) in run.iter_mut().enumerate() {
+            *value = self.get_or_zero(row, col + i);
+        }
+        run
+    }
+
+    /// The values of a row, left to right. The bounds are checked here, once, and not for each
+    /// value: that lets the compiler unroll the loop that reads them.
+    #[inline(always)]
+    #[track_caller]
+    pub fn row(self, row: usize) -> Line<T, A> {
+        check_bounds("row", row, self.rows);
+        Line { next: self.address_of(row, 0), step: 1, left: self.cols, marker: PhantomData }
+    }
+
+    /// The values of a column, top to bottom, checked once.
+    #[inline(always)]
+    #[track_caller]
+    pub fn col(self, col: usize) -> Line<T, A> {
+        check_bounds("column", col, self.cols);
+        Line { next: self.address_of(0, col), step: self.cols, left: self.rows, marker: PhantomData }
+    }
+
+    #[inline(always)]
+    fn is_aligned_run<const N: usize>(self, row: usize, col: usize) -> bool {
+        // If N divides both the width and `col`, a run that starts inside also ends inside.
+        self.contains(row, col) && self.cols.is_multiple_of(N) && col.is_multiple_of(N)
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn checked_address(self, row: usize, col: usize) -> usize {
+        check_bounds("row", row, self.rows);
+        check_bounds("column", col, self.cols);
+        self.address_of(row, col)
+    }
+
+    #[inline(always)]
+    fn address_of(self, row: usize, col: usize) -> usize {
+        self.address + (row * self.cols + col) * size_of::<T>()
+    }
+}
+
+impl<T: Pod> MatrixMut<T> {
+    /// Writes a cell. Panics if it is outside the matrix.
+    #[inline(always)]
+    #[track_caller]
+    pub fn set(self, row: usize, col: usize, value: T) {
+        // SAFETY: the address is checked.
+        unsafe { target::store_global(self.checked_address(row, col), value) }
+    }
+
+    /// Writes a cell if it is inside the matrix. Tiles can then overhang its edges.
+    #[inline(always)]
+    #[track_caller]
+    pub fn set_if_inside(self, row: usize, col: usize, value: T) {
+        if self.contains(row, col) {
+            self.set(row, col, value);
+        }
+    }
+
+    /// Writes those of `N` neighbours in a row that are inside the matrix. Where they are aligned,
+    /// this is one wide store.
+    #[inline(always)]
+    #[track_caller]
+    pub fn set_run_if_inside<const N: usize>(self, row: usize, col: usize, run: [T; N])
+    where
+        [T; N]: Pod,
+    {
+        if self.is_aligned_run::<N>(row, col) {
+            // SAFETY: just checked.
+            return unsafe { target::store_global(self.address_of(row, col), run) };
+        }
+        for (i, value) in run.into_iter().enumerate() {
+            self.set_if_inside(row, col + i, value);
+        }
+    }
+}
+
+/// The values of one row or column.
+#[derive(Clone)]
+pub struct Line<T, A> {
+    next: usize,
+    step: usize,
+    left: usize,
+    marker: PhantomData<(*mut T, A)>,
+}
+
+impl<T: Pod, A: Access> Line<T, A> {
+    /// Pairs two lines as [`Iterator::zip`] would, but with one count for both: a loop with a
+    /// single exit can be unrolled.
+    #[inline(always)]
+    pub fn zip<U: Pod, B: Access>(self, other: Line<U, B>) -> impl Iterator<Item = (T, U)> {
+        let left = self.left.min(other.left);
+        Pairs(Self { left, ..self }, other)
+    }
+
+    /// # Safety
+    /// The line must not have ended.
+    #[inline(always)]
+    #[track_caller]
+    unsafe fn advance(&mut self) -> T {
+        let address = self.next;
+        self.next += self.step * size_of::<T>();
+        self.left -= 1;
+        // SAFETY: the line was inside the matrix when it was made, and has not ended.
+        unsafe { A::load(address) }
+    }
+}
+
+impl<T: Pod, A: Access> Iterator for Line<T, A> {
+    type Item = T;
+
+    #[inline(always)]
+    #[track_caller]
+    fn next(&mut self) -> Option<T> {
+        // SAFETY: checked by the condition.
+        if self.left > 0 { Some(unsafe { self.advance() }) } else { None }
+    }
+}
+
+/// Two lines, the second at least as long as the first.
+struct Pairs<First, Second>(First, Second);
+
+impl<T: Pod, A: Access, U: Pod, B: Access> Iterator for Pairs<Line<T, A>, Line<U, B>> {
+    type Item = (T, U);
+
+    #[inline(always)]
+    #[track_caller]
+    fn next(&mut self) -> Option<(T, U)> {
+        let first = self.0.next()?;
+        // SAFETY: the first line had not ended, so neither has the second.
+        Some((first, unsafe { self.1.advance() }))
+    }
+}

@@ -1,0 +1,35 @@
+//! How a panic on the GPU reaches the host.
+//!
+//! The trap that ends a kernel takes the context and all device memory with it. So the panicking
+//! thread first fills in a record in pinned host memory, which survives.
+
+/// The PTX variable that the runtime sets to the record's device address.
+pub const ADDRESS_SYMBOL: &core::ffi::CStr = c"WARPSMITH_PANIC_RECORD";
+
+/// Text of bounded length, cut off where it does not fit.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Text {
+    pub len: u32,
+    pub bytes: [u8; 252],
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct PanicRecord {
+    /// Zero until a thread has panicked.
+    pub line: u32,
+    /// If set, `message` names an axis, and `index` and `len` are those of a failed bounds check.
+    pub is_out_of_bounds: u32,
+    pub index: u64,
+    pub len: u64,
+    pub block: [u32; 3],
+    pub thread: [u32; 3],
+    pub file: Text,
+    pub message: Text,
+}
+
+/// The message of a failed bounds check, the same on the GPU and in the emulator.
+pub fn out_of_bounds_message(what: &str, index: u64, len: u64) -> impl core::fmt::Display {
+    core::fmt::from_fn(move |f| write!(f, "{what} {index} is out of bounds: there are {len}"))
+}

@@ -1,0 +1,109 @@
+//! A kernel's views of shared memory: a small, fast scratchpad that the threads of a block share.
+//!
+//! It starts out holding leftovers, and a thread sees another's writes only after
+//! [`sync_threads`](crate::thread::sync_threads).
+
+use core::marker::PhantomData;
+
+use crate::kernel::SharedParam;
+use crate::{Pod, check_bounds, target};
+
+/// `LEN` elements of shared memory. Declare it as a `#[shared]` parameter of the kernel.
+#[derive(Clone, Copy)]
+pub struct SharedArray<T, const LEN: usize> {
+    address: u32,
+    marker: PhantomData<*mut T>,
+}
+
+impl<T: Pod, const LEN: usize> SharedParam for SharedArray<T, LEN> {
+    const BYTES: usize = LEN * size_of::<T>();
+
+    #[inline(always)]
+    unsafe fn at_offset(offset: u32) -> Self {
+        Self { address: target::shared_base() + offset, marker: PhantomData }
+    }
+}
+
+impl<T: Pod, const LEN: usize> SharedArray<T, LEN> {
+    /// Reads an element. Panics if there is none at `index`.
+    #[inline(always)]
+    #[track_caller]
+    pub fn get(self, index: usize) -> T {
+        // SAFETY: the address is checked.
+        unsafe { target::load_shared(self.checked_address(index)) }
+    }
+
+    /// Writes an element. Panics if there is none at `index`.
+    #[inline(always)]
+    #[track_caller]
+    pub fn set(self, index: usize, value: T) {
+        // SAFETY: the address is checked.
+        unsafe { target::store_shared(self.checked_address(index), value) }
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn checked_address(self, index: usize) -> u32 {
+        check_bounds("index", index, LEN);
+        self.address_of(index as u32)
+    }
+
+    #[inline(always)]
+    pub(crate) fn address_of(self, index: u32) -> u32 {
+        self.address + index * size_of::<T>() as u32
+    }
+}
+
+impl<const LEN: usize> SharedArray<u32, LEN> {
+    /// Raises an element to `value` in one indivisible step, and returns what it held.
+    /// Panics if there is no element at `index`.
+    #[inline(always)]
+    #[track_caller]
+    pub fn atomic_max(self, index: usize, value: u32) -> u32 {
+        // SAFETY: the address is checked.
+        unsafe { target::atomic_max_shared_u32(self.checked_address(index), value) }
+    }
+}
+
+/// A row-major matrix in shared memory. Declare it as a `#[shared]` parameter of the kernel.
+#[derive(Clone, Copy)]
+pub struct SharedTile<T, const ROWS: usize, const COLS: usize> {
+    address: u32,
+    marker: PhantomData<*mut T>,
+}
+
+impl<T: Pod, const ROWS: usize, const COLS: usize> SharedParam for SharedTile<T, ROWS, COLS> {
+    const BYTES: usize = ROWS * COLS * size_of::<T>();
+
+    #[inline(always)]
+    unsafe fn at_offset(offset: u32) -> Self {
+        Self { address: target::shared_base() + offset, marker: PhantomData }
+    }
+}
+
+impl<T: Pod, const ROWS: usize, const COLS: usize> SharedTile<T, ROWS, COLS> {
+    /// Reads a cell. Panics if it is outside the tile.
+    #[inline(always)]
+    #[track_caller]
+    pub fn get(self, row: usize, col: usize) -> T {
+        // SAFETY: the address is checked.
+        unsafe { target::load_shared(self.checked_address(row, col)) }
+    }
+
+    /// Writes a cell. Panics if it is outside the tile.
+    #[inline(always)]
+    #[track_caller]
+    pub fn set(self, row: usize, col: usize, value: T) {
+        // SAFETY: the address is checked.
+        unsafe { target::store_shared(self.checked_address(row, col), value) }
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn checked_address(self, row: usize, col: usize) -> u32 {
+        check_bounds("row", row, ROWS);
+        check_bounds("column", col, COLS);
+        let size = size_of::<T>() as u32;
+        self.address + row as u32 * COLS as u32 * size + col as u32 * size
+    }
+}

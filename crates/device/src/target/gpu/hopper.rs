@@ -1,0 +1,150 @@
+//! Hopper's instructions. LLVM has no intrinsics for most of them, and does not know that these
+//! pieces of assembly are collective, so callers keep the branches around them uniform.
+
+use core::arch::asm;
+
+#[inline(always)]
+pub unsafe fn sync_cluster() {
+    asm!("barrier.cluster.arrive; barrier.cluster.wait;", options(nostack));
+}
+
+#[inline(always)]
+pub unsafe fn named_sync(id: u32) {
+    asm!("bar.sync {}, 256;", in(reg32) id, options(nostack));
+}
+
+#[inline(always)]
+pub unsafe fn named_arrive(id: u32) {
+    asm!("bar.arrive {}, 256;", in(reg32) id, options(nostack));
+}
+
+#[inline(always)]
+pub unsafe fn release_registers<const COUNT: u32>() {
+    asm!("setmaxnreg.dec.sync.aligned.u32 {};", const COUNT, options(nostack));
+}
+
+#[inline(always)]
+pub unsafe fn claim_registers<const COUNT: u32>() {
+    asm!("setmaxnreg.inc.sync.aligned.u32 {};", const COUNT, options(nostack));
+}
+
+#[inline(always)]
+pub unsafe fn mbarrier_init(barrier: u32, arrivals: u32) {
+    asm!(
+        "mbarrier.init.shared::cta.b64 [{}], {};",
+        // The copy engine is not ordered by ordinary barriers.
+        "fence.proxy.async.shared::cta;",
+        in(reg32) barrier, in(reg32) arrivals, options(nostack),
+    );
+}
+
+#[inline(always)]
+pub unsafe fn mbarrier_arrive_expecting(barrier: u32, bytes: u32) {
+    asm!(
+        "mbarrier.arrive.expect_tx.shared::cta.b64 _, [{}], {};",
+        in(reg32) barrier, in(reg32) bytes, options(nostack),
+    );
+}
+
+#[inline(always)]
+pub unsafe fn mbarrier_arrive_in_block(barrier: u32, rank: u32) {
+    asm!(
+        "{{ .reg .b32 twin; mapa.shared::cluster.u32 twin, {}, {};",
+        "mbarrier.arrive.shared::cluster.b64 _, [twin]; }}",
+        in(reg32) barrier, in(reg32) rank, options(nostack),
+    );
+}
+
+#[inline(always)]
+#[allow(named_asm_labels, reason = "in PTX a label is local to its braces")]
+pub unsafe fn mbarrier_wait(barrier: u32, parity: u32) {
+    asm!(
+        "{{ .reg .pred ended; RETRY:",
+        "mbarrier.try_wait.parity.shared::cta.b64 ended, [{}], {};",
+        "@!ended bra RETRY; }}",
+        in(reg32) barrier, in(reg32) parity, options(nostack),
+    );
+}
+
+#[inline(always)]
+pub unsafe fn bulk_copy(to: u32, from: usize, bytes: u32, barrier: u32) {
+    asm!(
+        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [{}], [{}], {}, [{}];",
+        in(reg32) to, in(reg64) from, in(reg32) bytes, in(reg32) barrier, options(nostack),
+    );
+}
+
+#[inline(always)]
+pub unsafe fn bulk_copy_multicast(to: u32, from: usize, bytes: u32, barrier: u32, blocks: u16) {
+    asm!(
+        "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes.multicast::cluster",
+        "[{}], [{}], {}, [{}], {};",
+        in(reg32) to, in(reg64) from, in(reg32) bytes, in(reg32) barrier, in(reg16) blocks,
+        options(nostack),
+    );
+}
+
+#[inline(always)]
+pub unsafe fn load_matrices(line: u32) -> [u32; 4] {
+    let (a, b, c, d);
+    asm!(
+        "ldmatrix.sync.aligned.m8n8.x4.shared.b16 {{{}, {}, {}, {}}}, [{}];",
+        out(reg32) a, out(reg32) b, out(reg32) c, out(reg32) d, in(reg32) line, options(nostack),
+    );
+    [a, b, c, d]
+}
+
+#[inline(always)]
+pub unsafe fn wgmma_fence() {
+    asm!("wgmma.fence.sync.aligned;", options(nostack));
+}
+
+#[inline(always)]
+pub unsafe fn wgmma_commit() {
+    asm!("wgmma.commit_group.sync.aligned;", options(nostack));
+}
+
+/// `asm!` takes no arrays, so the accumulator's registers are listed one by one.
+macro_rules! with_accumulator {
+    ($($i:literal)*) => {
+        #[inline(always)]
+        pub unsafe fn wgmma_m64n128k16(d: &mut [f32; 64], a: [u32; 4], b: u64, accumulate: bool) {
+            asm!(
+                "{{ .reg .pred keep; setp.ne.b32 keep, {accumulate}, 0;",
+                "wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16",
+                concat!("{{{0}", $(", {", $i, "}",)* "}},"),
+                "{{{a0}, {a1}, {a2}, {a3}}}, {b}, keep, 1, 1, 0; }}",
+                inout(reg32) d[0], $(inout(reg32) d[$i],)*
+                a0 = in(reg32) a[0], a1 = in(reg32) a[1], a2 = in(reg32) a[2], a3 = in(reg32) a[3],
+                b = in(reg64) b, accumulate = in(reg32) u32::from(accumulate), options(nostack),
+            );
+        }
+
+        #[inline(always)]
+        pub unsafe fn wgmma_ss(d: &mut [f32; 64], a: u64, b: u64, accumulate: bool) {
+            asm!(
+                "{{ .reg .pred keep; setp.ne.b32 keep, {accumulate}, 0;",
+                "wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16",
+                concat!("{{{0}", $(", {", $i, "}",)* "}},"),
+                "{a}, {b}, keep, 1, 1, 0, 0; }}",
+                inout(reg32) d[0], $(inout(reg32) d[$i],)*
+                a = in(reg64) a,
+                b = in(reg64) b, accumulate = in(reg32) u32::from(accumulate), options(nostack),
+            );
+        }
+
+        /// Naming `d`, if only in a comment, keeps the compiler from reading it before the wait.
+        #[inline(always)]
+        pub unsafe fn wgmma_wait(d: &mut [f32; 64]) {
+            asm!(
+                concat!("wgmma.wait_group.sync.aligned 0; // {0}", $(" {", $i, "}",)*),
+                inout(reg32) d[0], $(inout(reg32) d[$i],)* options(nostack),
+            );
+        }
+    };
+}
+
+with_accumulator!(
+    1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33
+    34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60 61 62 63
+);

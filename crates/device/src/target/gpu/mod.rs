@@ -1,0 +1,101 @@
+//! On the GPU, every instruction is PTX.
+//!
+//! The `unsafe fn`s here are single instructions. Their contracts stand on the public items that
+//! wrap them.
+#![allow(unsafe_op_in_unsafe_fn)]
+
+mod hopper;
+mod memory;
+mod panic;
+
+use core::arch::{asm, nvptx};
+
+pub use hopper::*;
+pub use memory::*;
+pub use panic::{out_of_bounds, report_panic};
+
+/// Defines a kernel's entry point, in the module of its instruction set alone.
+///
+/// rustc has no attribute for launch bounds, so they go in as marked comments, which the builder
+/// moves to the head of the entry.
+#[doc(hidden)]
+#[macro_export]
+#[allow_internal_unstable(abi_ptx, asm_experimental_arch)]
+macro_rules! ptx_entry {
+    ($arch:literal, $name:ident($($param:ident: $ty:ty),*), [$($directive:literal = $value:expr),*]) => {
+        #[allow(unexpected_cfgs)]
+        const _: () = {
+            #[cfg(warpsmith_arch = $arch)]
+            #[unsafe(export_name = stringify!($name))]
+            unsafe extern "ptx-kernel" fn entry($($param: <$ty as $crate::kernel::Param>::Raw),*) {
+                // SAFETY: the assembly is a comment, and the runtime vouches for the arguments.
+                unsafe {
+                    $(::core::arch::asm!(
+                        concat!("// warpsmith-directive ", $directive, " {}"),
+                        const $value,
+                        options(nomem, nostack),
+                    );)*
+                    <$name as $crate::kernel::Kernel>::run_thread(($($param,)*))
+                }
+            }
+        };
+    };
+}
+
+macro_rules! special_registers {
+    ($($name:ident: $($axis:ident)*;)*) => {$(
+        #[inline(always)]
+        pub fn $name() -> [u32; 3] {
+            // SAFETY: reading a special register has no effect.
+            unsafe { [$(nvptx::$axis()),*] }
+        }
+    )*};
+}
+
+special_registers! {
+    thread_idx: _thread_idx_x _thread_idx_y _thread_idx_z;
+    block_idx: _block_idx_x _block_idx_y _block_idx_z;
+    block_dim: _block_dim_x _block_dim_y _block_dim_z;
+    grid_dim: _grid_dim_x _grid_dim_y _grid_dim_z;
+}
+
+/// This must stay an intrinsic. LLVM does not know that a barrier in `asm!` is collective, and
+/// copies it into both arms of a divergent branch.
+#[inline(always)]
+pub fn sync_threads() {
+    // SAFETY: not for a divergent barrier, which `thread::sync_threads` documents.
+    unsafe { nvptx::_syncthreads() }
+}
+
+#[inline(always)]
+pub fn fma(a: f32, b: f32, c: f32) -> f32 {
+    core::intrinsics::fmaf32(a, b, c)
+}
+
+#[inline(always)]
+pub fn pack_f16([low, high]: [f32; 2]) -> u32 {
+    let packed;
+    // SAFETY: arithmetic on registers. From sm_80 on, ptxas makes one instruction of it.
+    unsafe {
+        asm!(
+            "{{ .reg .f16 l, h; cvt.rn.f16.f32 l, {}; cvt.rn.f16.f32 h, {}; mov.b32 {}, {{l, h}}; }}",
+            in(reg32) low, in(reg32) high, out(reg32) packed,
+            options(pure, nomem, nostack),
+        );
+    }
+    packed
+}
+
+#[inline(always)]
+pub fn unpack_f16(packed: u32) -> [f32; 2] {
+    let (low, high);
+    // SAFETY: arithmetic on registers.
+    unsafe {
+        asm!(
+            "{{ .reg .f16 l, h; mov.b32 {{l, h}}, {}; cvt.f32.f16 {}, l; cvt.f32.f16 {}, h; }}",
+            in(reg32) packed, out(reg32) low, out(reg32) high,
+            options(pure, nomem, nostack),
+        );
+    }
+    [low, high]
+}

@@ -1,0 +1,42 @@
+//! Where a thread is, and how it waits for its block. The names are Rust-CUDA's.
+
+use crate::target;
+
+macro_rules! coordinates {
+    ($($doc:literal $source:ident: $x:ident $y:ident $z:ident;)*) => {$(
+        coordinates!(@axis $doc "x" $source 0 $x);
+        coordinates!(@axis $doc "y" $source 1 $y);
+        coordinates!(@axis $doc "z" $source 2 $z);
+    )*};
+    (@axis $doc:literal $axis:literal $source:ident $index:literal $name:ident) => {
+        #[doc = concat!($doc, ", along ", $axis, ".")]
+        #[inline(always)]
+        pub fn $name() -> u32 {
+            target::$source()[$index]
+        }
+    };
+}
+
+coordinates! {
+    "This thread's place in its block" thread_idx: thread_idx_x thread_idx_y thread_idx_z;
+    "This block's place in the grid" block_idx: block_idx_x block_idx_y block_idx_z;
+    "The number of threads in a block" block_dim: block_dim_x block_dim_y block_dim_z;
+    "The number of blocks in the grid" grid_dim: grid_dim_x grid_dim_y grid_dim_z;
+}
+
+/// This thread's place in the whole grid, along x. It wraps at 2^32 threads;
+/// [`grid::col`](crate::grid::col) is the same number as a `usize`.
+#[inline(always)]
+pub fn index_1d() -> u32 {
+    block_idx_x().wrapping_mul(block_dim_x()).wrapping_add(thread_idx_x())
+}
+
+/// Waits until every thread of the block is here. What they wrote before is then visible to all.
+///
+/// Every thread of the block must reach the same call. On a GPU a barrier that only some reach is
+/// undefined behaviour, the one hole in safe kernels; the emulator reports it.
+#[inline(always)]
+#[track_caller]
+pub fn sync_threads() {
+    target::sync_threads();
+}

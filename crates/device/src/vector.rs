@@ -1,0 +1,163 @@
+//! A kernel's view of a vector in global memory.
+
+use core::marker::PhantomData;
+
+use crate::kernel::RawVector;
+use crate::{Pod, check_bounds, target};
+
+/// A vector that no thread writes.
+pub type Vector<T> = VectorView<T, ReadOnly>;
+
+/// A vector that every thread may read and write.
+pub type VectorMut<T> = VectorView<T, ReadWrite>;
+
+/// Marks a view of memory that stays unchanged, so the GPU may cache it freely.
+#[derive(Clone, Copy)]
+pub enum ReadOnly {}
+
+/// Marks a view that can be written through.
+#[derive(Clone, Copy)]
+pub enum ReadWrite {}
+
+/// [`ReadOnly`] or [`ReadWrite`].
+pub trait Access: Copy + sealed::Load {}
+
+impl Access for ReadOnly {}
+impl Access for ReadWrite {}
+
+pub(crate) mod sealed {
+    use super::{Pod, ReadOnly, ReadWrite, target};
+
+    pub trait Load {
+        /// # Safety
+        /// `address` must be inside the view, and a multiple of the size of `T`.
+        unsafe fn load<T: Pod>(address: usize) -> T;
+    }
+
+    impl Load for ReadOnly {
+        #[inline(always)]
+        #[track_caller]
+        unsafe fn load<T: Pod>(address: usize) -> T {
+            // SAFETY: the caller's promise, and the launch keeps writers away from a read-only view.
+            unsafe { target::load_unchanging(address) }
+        }
+    }
+
+    impl Load for ReadWrite {
+        #[inline(always)]
+        #[track_caller]
+        unsafe fn load<T: Pod>(address: usize) -> T {
+            // SAFETY: the caller's promise.
+            unsafe { target::load_global(address) }
+        }
+    }
+}
+
+/// The type behind [`Vector`] and [`VectorMut`]. `T` is plain data of 1, 2, 4, 8 or 16 bytes.
+///
+/// Like a `Cell` it reads and writes by value, so a race gives a wrong number and nothing worse.
+#[derive(Clone, Copy)]
+pub struct VectorView<T, A> {
+    address: usize,
+    len: usize,
+    // The pointer makes it `!Send`: a view must not leave the thread that it was given to.
+    marker: PhantomData<(*mut T, A)>,
+}
+
+impl<T: Pod, A: Access> VectorView<T, A> {
+    #[inline(always)]
+    pub(crate) fn new(RawVector { address, len }: RawVector) -> Self {
+        Self { address, len, marker: PhantomData }
+    }
+
+    /// The number of elements.
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.len
+    }
+
+    /// Whether it has no elements.
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.len == 0
+    }
+
+    /// Reads an element. Panics if there is none at `index`.
+    #[inline(always)]
+    #[track_caller]
+    pub fn get(self, index: usize) -> T {
+        check_bounds("index", index, self.len);
+        // SAFETY: just checked.
+        unsafe { self.get_unchecked(index) }
+    }
+
+    /// Reads an element with no bounds check.
+    ///
+    /// # Safety
+    /// `index` must be less than the length.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn get_unchecked(self, index: usize) -> T {
+        // SAFETY: the caller's promise.
+        unsafe { A::load(self.address_of(index)) }
+    }
+
+    /// The same bytes as elements of another type, for wider or narrower accesses.
+    #[inline(always)]
+    pub fn cast<U: Pod>(self) -> VectorView<U, A> {
+        let len = self.len * size_of::<T>() / size_of::<U>();
+        VectorView::new(RawVector { address: self.address, len })
+    }
+
+    #[inline(always)]
+    pub(crate) fn address_of(self, index: usize) -> usize {
+        self.address + index * size_of::<T>()
+    }
+}
+
+impl<T: Pod> VectorMut<T> {
+    /// Writes an element. Panics if there is none at `index`.
+    #[inline(always)]
+    #[track_caller]
+    pub fn set(self, index: usize, value: T) {
+        check_bounds("index", index, self.len);
+        // SAFETY: just checked.
+        unsafe { self.set_unchecked(index, value) }
+    }
+
+    /// Writes an element with no bounds check.
+    ///
+    /// # Safety
+    /// `index` must be less than the length.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn set_unchecked(self, index: usize, value: T) {
+        // SAFETY: the caller's promise.
+        unsafe { target::store_global(self.address_of(index), value) }
+    }
+}
+
+macro_rules! atomics {
+    ($($(#[$doc:meta])* $name:ident: $number:ty = $instruction:ident;)*) => {$(
+        impl VectorMut<$number> {
+            $(#[$doc])*
+            /// Panics if there is no element at `index`.
+            #[inline(always)]
+            #[track_caller]
+            pub fn $name(self, index: usize, value: $number) -> $number {
+                check_bounds("index", index, self.len);
+                // SAFETY: just checked.
+                unsafe { target::$instruction(self.address_of(index), value) }
+            }
+        }
+    )*};
+}
+
+atomics! {
+    /// Adds to an element in one indivisible step, wrapping, and returns what it held.
+    atomic_add: u32 = atomic_add_global_u32;
+    /// Adds to an element in one indivisible step, wrapping, and returns what it held.
+    atomic_add: u64 = atomic_add_global_u64;
+    /// Raises an element to `value` in one indivisible step, and returns what it held.
+    atomic_max: u32 = atomic_max_global_u32;
+}

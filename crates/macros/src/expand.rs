@@ -1,0 +1,89 @@
+//! Writes a kernel's descriptor and its PTX entry point.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+use syn::Index;
+
+use crate::parse::{Kernel, Options, Param};
+
+pub fn expand(kernel: &Kernel) -> TokenStream {
+    let function = &kernel.function;
+    let (descriptor, entry) = (descriptor(kernel), entry(kernel));
+    quote! {
+        #[inline(always)]
+        #[allow(clippy::too_many_arguments)]
+        #function
+        #descriptor
+        #entry
+    }
+}
+
+/// A braced struct lives in the type namespace alone, so it can share the function's name.
+fn descriptor(kernel: &Kernel) -> TokenStream {
+    let device = quote!(::warpsmith_device::kernel);
+    let (name, visibility) = (&kernel.function.sig.ident, &kernel.function.vis);
+    let Options { arch: (_, arch), block, cluster, .. } = &kernel.options;
+    let arch = format_ident!("{arch}");
+    let block = block.as_ref().map_or(quote!(None), |block| quote!(Some(#block)));
+    let cluster = cluster.as_ref().map_or(quote!(1), |cluster| quote!(#cluster));
+
+    let (mut passed, mut shared, mut arguments) = (Vec::new(), Vec::new(), Vec::new());
+    for Param { name, ty, is_shared } in &kernel.params {
+        if *is_shared {
+            let index = shared.len();
+            shared.push(quote!(#device::SharedVariable::of::<#ty>(#name)));
+            arguments.push(quote! {
+                #device::SharedParam::at_offset(const { Self::INFO.shared_offset(#index) })
+            });
+        } else {
+            let index = Index::from(passed.len());
+            passed.push(ty);
+            arguments.push(quote!(#device::Param::from_raw(raw.#index)));
+        }
+    }
+
+    let is_safe = kernel.function.sig.unsafety.is_none();
+    let safe = is_safe.then(|| quote!(unsafe impl #device::SafeKernel for #name {}));
+    let doc = format!("Names the kernel [`{name}()`] in a launch.");
+    quote! {
+        #[doc = #doc]
+        #[allow(non_camel_case_types)]
+        #visibility struct #name {}
+
+        unsafe impl #device::Kernel for #name {
+            const INFO: #device::KernelInfo = #device::KernelInfo {
+                name: stringify!(#name),
+                arch: #device::Arch::#arch,
+                block: #block,
+                cluster: #cluster,
+                shared: &[#(#shared),*],
+            };
+            type Params = (#(#passed,)*);
+            type Raw = (#(<#passed as #device::Param>::Raw,)*);
+
+            #[inline(always)]
+            #[allow(unused_unsafe, unused_variables)]
+            unsafe fn run_thread(raw: Self::Raw) {
+                unsafe { #name(#(#arguments),*) }
+            }
+        }
+        #safe
+    }
+}
+
+fn entry(kernel: &Kernel) -> TokenStream {
+    let name = &kernel.function.sig.ident;
+    let Options { arch: (arch, _), block, blocks_per_sm, cluster } = &kernel.options;
+    let params = kernel.params.iter().filter(|param| !param.is_shared).enumerate();
+    let params = params.map(|(index, Param { ty, .. })| {
+        let name = format_ident!("param_{index}");
+        quote!(#name: #ty)
+    });
+    let directives = [
+        block.as_ref().map(|block| quote!(".maxntid" = (#block).count())),
+        blocks_per_sm.as_ref().map(|count| quote!(".minnctapersm" = #count)),
+        cluster.as_ref().map(|size| quote!(".reqnctapercluster" = #size)),
+    ];
+    let directives = directives.into_iter().flatten();
+    quote!(::warpsmith_device::ptx_entry!(#arch, #name(#(#params),*), [#(#directives),*]);)
+}

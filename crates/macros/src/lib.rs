@@ -1,0 +1,26 @@
+//! The `#[kernel]` attribute. Import it from `warpsmith_device::prelude`.
+
+mod expand;
+mod parse;
+
+use proc_macro::TokenStream;
+
+/// Turns a function into a GPU kernel.
+///
+/// The function stays as written. Beside it appear a PTX entry point and a type of the same name,
+/// which the runtime launches: `device.launch::<vecadd>(launch, (&a, &b, &mut c))`.
+///
+/// | option | meaning |
+/// |---|---|
+/// | `block = EXPR` | the only block shape (a `Dim3`) that the kernel works with |
+/// | `blocks_per_sm = EXPR` | use few enough registers for this many blocks to share an SM |
+/// | `cluster = EXPR` | this many neighbours along x form a cluster |
+/// | `arch = "sm_90a"` | the instruction set that it needs; the default is `"sm_75"` |
+///
+/// A parameter marked `#[shared]` is shared memory. It takes no argument: every block gets its own.
+#[proc_macro_attribute]
+pub fn kernel(options: TokenStream, function: TokenStream) -> TokenStream {
+    parse::Kernel::parse(options.into(), function.into())
+        .map_or_else(syn::Error::into_compile_error, |kernel| expand::expand(&kernel))
+        .into()
+}

@@ -1,0 +1,97 @@
+//! Reads a kernel's options and signature.
+
+use proc_macro2::{Span, TokenStream};
+use quote::ToTokens;
+use syn::parse::Parser;
+use syn::{Error, Expr, FnArg, ItemFn, Lifetime, LitStr, Pat, PatType, Result, ReturnType, Type};
+
+const ARCHES: [(&str, &str); 2] = [("sm_75", "Sm75"), ("sm_90a", "Sm90a")];
+
+pub struct Kernel {
+    /// The function as written, less its `#[shared]` marks.
+    pub function: ItemFn,
+    pub params: Vec<Param>,
+    pub options: Options,
+}
+
+pub struct Param {
+    pub name: String,
+    pub ty: Type,
+    pub is_shared: bool,
+}
+
+pub struct Options {
+    /// The name in PTX, and the variant of `Arch`.
+    pub arch: (&'static str, &'static str),
+    pub block: Option<Expr>,
+    pub blocks_per_sm: Option<Expr>,
+    pub cluster: Option<Expr>,
+}
+
+impl Kernel {
+    pub fn parse(options: TokenStream, function: TokenStream) -> Result<Self> {
+        let mut function: ItemFn = syn::parse2(function)?;
+        let signature = &mut function.sig;
+        if !signature.generics.params.is_empty() {
+            let message = "a kernel cannot be generic; call a generic function from it instead";
+            return Err(Error::new_spanned(&signature.generics, message));
+        }
+        if let ReturnType::Type(_, ty) = &signature.output {
+            let message = "a kernel returns nothing; write its result to a `VectorMut` instead";
+            return Err(Error::new_spanned(ty, message));
+        }
+        let params = signature.inputs.iter_mut().map(|input| match input {
+            FnArg::Typed(param) => Ok(Param::take_from(param)),
+            FnArg::Receiver(receiver) => {
+                Err(Error::new_spanned(receiver, "a kernel is a free function; remove `self`"))
+            }
+        });
+        let params = params.collect::<Result<_>>()?;
+        Ok(Self { function, params, options: Options::parse(options)? })
+    }
+}
+
+impl Param {
+    fn take_from(param: &mut PatType) -> Self {
+        let is_shared = param.attrs.extract_if(.., |a| a.path().is_ident("shared")).count() > 0;
+        let name = match &*param.pat {
+            Pat::Ident(pattern) => pattern.ident.to_string(),
+            pattern => pattern.to_token_stream().to_string(),
+        };
+        // The type is repeated outside the signature, where a lifetime cannot be left out.
+        let mut ty = (*param.ty).clone();
+        if let Type::Reference(reference) = &mut ty {
+            reference.lifetime = Some(Lifetime::new("'static", Span::call_site()));
+        }
+        Self { name, ty, is_shared }
+    }
+}
+
+impl Options {
+    fn parse(tokens: TokenStream) -> Result<Self> {
+        let mut options = Self { arch: ARCHES[0], block: None, blocks_per_sm: None, cluster: None };
+        let parser = syn::meta::parser(|option| {
+            match option.path.to_token_stream().to_string().as_str() {
+                "block" => options.block = Some(option.value()?.parse()?),
+                "blocks_per_sm" => options.blocks_per_sm = Some(option.value()?.parse()?),
+                "cluster" => options.cluster = Some(option.value()?.parse()?),
+                "arch" => options.arch = parse_arch(&option.value()?.parse()?)?,
+                _ => {
+                    let known = "expected `block`, `blocks_per_sm`, `cluster` or `arch`";
+                    return Err(option.error(known));
+                }
+            }
+            Ok(())
+        });
+        parser.parse2(tokens)?;
+        match (&options.blocks_per_sm, &options.block) {
+            (Some(count), None) => Err(Error::new_spanned(count, "also give `block = ...`")),
+            _ => Ok(options),
+        }
+    }
+}
+
+fn parse_arch(name: &LitStr) -> Result<(&'static str, &'static str)> {
+    let found = ARCHES.into_iter().find(|(known, _)| *known == name.value());
+    found.ok_or_else(|| Error::new_spanned(name, r#"expected "sm_75" or "sm_90a""#))
+}

@@ -1,0 +1,127 @@
+//! Which host values may be passed for which kernel parameters.
+//!
+//! Outputs take `&mut`, so the borrow checker keeps a launch from reading, through a read-only
+//! view, a buffer that it also writes.
+
+use std::ffi::c_void;
+
+use bytemuck::Pod;
+use warpsmith_device::kernel::{Param, RawMatrix, RawVector};
+use warpsmith_device::{Matrix, MatrixMut, Vector, VectorMut};
+
+use crate::{Buffer, Device, DeviceMatrix};
+
+/// A host value that can be passed for a kernel parameter of type `P`.
+///
+/// # Safety
+/// The raw form must meet the conditions of [`Param::from_raw`] on a device that it is on.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be passed for the kernel parameter `{P}`",
+    note = "`Vector` and `&[T]` take a `&Buffer`; `VectorMut` and `*mut T` take a `&mut Buffer`",
+    note = "`Matrix` takes a `&DeviceMatrix`; `MatrixMut` takes a `&mut DeviceMatrix`"
+)]
+pub unsafe trait Arg<P: Param> {
+    /// The bytes to pass.
+    fn to_raw(&self) -> P::Raw;
+
+    /// Whether `device` can reach the memory that it names.
+    fn is_on(&self, device: &Device) -> bool;
+}
+
+macro_rules! scalars {
+    ($($scalar:ty)*) => {$(
+        // SAFETY: a number names no memory.
+        unsafe impl Arg<$scalar> for $scalar {
+            fn to_raw(&self) -> $scalar {
+                *self
+            }
+
+            fn is_on(&self, _: &Device) -> bool {
+                true
+            }
+        }
+    )*};
+}
+
+scalars!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64);
+
+macro_rules! memory {
+    ($($arg:ty => $param:ty, $to_raw:expr;)*) => {$(
+        // SAFETY: a buffer is aligned, and is freed only after the work queued on its device. All
+        // of that work runs in order, and the borrow keeps writers out of this launch.
+        unsafe impl<T: Pod> Arg<$param> for $arg {
+            fn to_raw(&self) -> <$param as Param>::Raw {
+                $to_raw(&**self)
+            }
+
+            fn is_on(&self, device: &Device) -> bool {
+                self.belongs_to(device)
+            }
+        }
+    )*};
+}
+
+memory! {
+    &Buffer<T> => Vector<T>, raw_vector;
+    &Buffer<T> => &[T], raw_vector;
+    &Buffer<T> => *const T, Buffer::address;
+    &mut Buffer<T> => VectorMut<T>, raw_vector;
+    &mut Buffer<T> => *mut T, Buffer::address;
+    &DeviceMatrix<T> => Matrix<T>, raw_matrix;
+    &mut DeviceMatrix<T> => MatrixMut<T>, raw_matrix;
+}
+
+fn raw_vector<T: Pod>(buffer: &Buffer<T>) -> RawVector {
+    RawVector { address: buffer.address(), len: buffer.len() }
+}
+
+fn raw_matrix<T: Pod>(matrix: &DeviceMatrix<T>) -> RawMatrix {
+    RawMatrix { address: matrix.buffer().address(), rows: matrix.rows(), cols: matrix.cols() }
+}
+
+/// A tuple of [`Arg`]s for a kernel whose parameters are the tuple `Params`.
+///
+/// # Safety
+/// As for [`Arg`], element by element.
+#[diagnostic::on_unimplemented(
+    message = "the arguments `{Self}` do not fit the kernel's parameters `{Params}`",
+    note = "pass a tuple with one value for each parameter that is not `#[shared]`"
+)]
+pub unsafe trait Args<Params> {
+    /// The tuple of raw forms.
+    type Raw;
+
+    /// The raw forms, or `None` if a buffer belongs to another device.
+    fn to_raw(&self, device: &Device) -> Option<Self::Raw>;
+
+    /// A pointer to each raw form, as the driver takes them.
+    fn pointers(raw: &mut Self::Raw) -> Vec<*mut c_void>;
+}
+
+macro_rules! tuples {
+    ([$($done:tt)*]) => { tuples!(@impl $($done)*); };
+    ([$($done:tt)*] $next:tt $($rest:tt)*) => {
+        tuples!(@impl $($done)*);
+        tuples!([$($done)* $next] $($rest)*);
+    };
+    (@impl $(($arg:ident $param:ident $index:tt))*) => {
+        #[allow(unused_variables, reason = "the empty tuple uses none")]
+        // SAFETY: every element is an `Arg` for its parameter.
+        unsafe impl<$($param: Param, $arg: Arg<$param>),*> Args<($($param,)*)> for ($($arg,)*) {
+            type Raw = ($($param::Raw,)*);
+
+            fn to_raw(&self, device: &Device) -> Option<Self::Raw> {
+                (true $(&& self.$index.is_on(device))*).then_some(($(self.$index.to_raw(),)*))
+            }
+
+            fn pointers(raw: &mut Self::Raw) -> Vec<*mut c_void> {
+                vec![$((&raw mut raw.$index).cast()),*]
+            }
+        }
+    };
+}
+
+tuples!([]
+    (A0 P0 0) (A1 P1 1) (A2 P2 2) (A3 P3 3) (A4 P4 4) (A5 P5 5)
+    (A6 P6 6) (A7 P7 7) (A8 P8 8) (A9 P9 9) (A10 P10 10) (A11 P11 11)
+);

@@ -1,0 +1,151 @@
+//! Memory on a device.
+
+use std::marker::PhantomData;
+
+use bytemuck::Pod;
+
+use crate::device::Backend;
+use crate::emulator::HostMemory;
+use crate::gpu::GpuMemory;
+use crate::{Bytes, Device, Error, Result};
+
+/// An array in a device's global memory.
+pub struct Buffer<T> {
+    memory: Memory,
+    len: usize,
+    marker: PhantomData<T>,
+}
+
+enum Memory {
+    Gpu(GpuMemory),
+    Emulator(HostMemory),
+}
+
+impl<T: Pod> Buffer<T> {
+    pub(crate) fn new(device: &Device, len: usize) -> Result<Self> {
+        let bytes = Bytes::of::<T>(len as u128);
+        let memory = match &device.backend {
+            Backend::Gpu { gpu, .. } => Memory::Gpu(GpuMemory::new(gpu, bytes)?),
+            Backend::Emulator(_) => Memory::Emulator(HostMemory::new(bytes)?),
+        };
+        Ok(Self { memory, len, marker: PhantomData })
+    }
+
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether it has no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Its address on the device, for other libraries that work there.
+    pub fn address(&self) -> usize {
+        match &self.memory {
+            Memory::Gpu(memory) => memory.address(),
+            Memory::Emulator(memory) => memory.address(),
+        }
+    }
+
+    /// Copies `values`, which must be as long as the buffer, from the host.
+    pub fn write(&mut self, values: &[T]) -> Result<()> {
+        self.check_len(values.len() as u128)?;
+        let bytes = bytemuck::cast_slice(values);
+        match &mut self.memory {
+            Memory::Gpu(memory) => return memory.write(bytes),
+            Memory::Emulator(memory) => memory.bytes_mut().copy_from_slice(bytes),
+        }
+        Ok(())
+    }
+
+    /// Waits for the work queued so far, and copies the buffer into `values`, which must be as long.
+    pub fn read(&self, values: &mut [T]) -> Result<()> {
+        self.check_len(values.len() as u128)?;
+        let bytes = bytemuck::cast_slice_mut(values);
+        match &self.memory {
+            Memory::Gpu(memory) => return memory.read(bytes),
+            Memory::Emulator(memory) => bytes.copy_from_slice(memory.bytes()),
+        }
+        Ok(())
+    }
+
+    /// Like [`read`](Self::read), into a new vector.
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        let no_room = |()| Error::HostAllocation(Bytes::of::<T>(self.len as u128));
+        let mut values = bytemuck::try_zeroed_vec(self.len).map_err(no_room)?;
+        self.read(&mut values)?;
+        Ok(values)
+    }
+
+    /// Makes it a row-major matrix. It must have exactly `rows * cols` elements.
+    pub fn into_matrix(self, rows: usize, cols: usize) -> Result<DeviceMatrix<T>> {
+        self.check_len(rows as u128 * cols as u128)?;
+        Ok(DeviceMatrix { buffer: self, rows, cols })
+    }
+
+    pub(crate) fn belongs_to(&self, device: &Device) -> bool {
+        match (&self.memory, &device.backend) {
+            (Memory::Gpu(memory), Backend::Gpu { gpu, .. }) => memory.is_on(gpu),
+            (Memory::Emulator(_), Backend::Emulator(_)) => true,
+            _ => false,
+        }
+    }
+
+    fn check_len(&self, other: u128) -> Result<()> {
+        let fits = other == self.len as u128;
+        if fits { Ok(()) } else { Err(Error::WrongLength { buffer: self.len, other }) }
+    }
+}
+
+impl Buffer<f32> {
+    /// Sets every element to the bits of `value`.
+    pub fn fill(&mut self, value: f32) -> Result<()> {
+        match &mut self.memory {
+            Memory::Gpu(memory) => return memory.fill(value.to_bits()),
+            Memory::Emulator(memory) => bytemuck::cast_slice_mut(memory.bytes_mut()).fill(value),
+        }
+        Ok(())
+    }
+}
+
+/// A row-major matrix in a device's global memory.
+pub struct DeviceMatrix<T> {
+    buffer: Buffer<T>,
+    rows: usize,
+    cols: usize,
+}
+
+impl<T: Pod> DeviceMatrix<T> {
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of columns.
+    pub fn cols(&self) -> usize {
+        self.cols
+    }
+
+    /// Its elements.
+    pub fn buffer(&self) -> &Buffer<T> {
+        &self.buffer
+    }
+
+    /// Like [`Buffer::write`].
+    pub fn write(&mut self, values: &[T]) -> Result<()> {
+        self.buffer.write(values)
+    }
+
+    pub(crate) fn belongs_to(&self, device: &Device) -> bool {
+        self.buffer.belongs_to(device)
+    }
+}
+
+impl DeviceMatrix<f32> {
+    /// Like [`Buffer::fill`].
+    pub fn fill(&mut self, value: f32) -> Result<()> {
+        self.buffer.fill(value)
+    }
+}

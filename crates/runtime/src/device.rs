@@ -1,0 +1,172 @@
+//! The place where kernels run.
+
+use std::ffi::c_void;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use bytemuck::Pod;
+use warpsmith_device::Launch;
+use warpsmith_device::kernel::{Arch, Kernel, SafeKernel};
+
+use crate::gpu::{Gpu, Marker, Modules};
+use crate::{Args, Buffer, Bytes, DeviceMatrix, EmulatorOptions, Error, GpuInfo, Ptx, Result};
+use crate::{emulator, limits};
+
+/// A GPU or the emulator. Work on it runs in the order in which it was queued.
+#[derive(Clone)]
+pub struct Device {
+    pub(crate) backend: Backend,
+}
+
+#[derive(Clone)]
+pub(crate) enum Backend {
+    // The modules come first, so that they are dropped while their context lives.
+    Gpu { modules: Arc<Modules>, gpu: Arc<Gpu> },
+    Emulator(EmulatorOptions),
+}
+
+impl Device {
+    /// Opens GPU number `ordinal` to run the kernels in `ptx`. Each module is compiled for the
+    /// card when a kernel of it is first needed.
+    pub fn gpu(ordinal: u32, ptx: Ptx) -> Result<Self> {
+        let gpu = Arc::new(Gpu::open(ordinal)?);
+        Ok(Self { backend: Backend::Gpu { modules: Arc::new(Modules::new(ptx)), gpu } })
+    }
+
+    /// The emulator, which needs no PTX.
+    pub fn emulator() -> Self {
+        Self::emulator_with(EmulatorOptions::default())
+    }
+
+    /// The emulator, set up otherwise than by default.
+    pub fn emulator_with(options: EmulatorOptions) -> Self {
+        Self { backend: Backend::Emulator(options) }
+    }
+
+    /// This GPU, with the same buffers and queue, running `ptx` in place of its module for `arch`.
+    /// The emulator runs no PTX, so it gives `None`.
+    ///
+    /// # Safety
+    /// Each entry point that is launched must take the parameters of the kernel of its name, and
+    /// be as safe.
+    pub unsafe fn with_foreign_ptx(&self, arch: Arch, ptx: &str) -> Option<Result<Self>> {
+        let gpu = self.as_gpu()?.clone();
+        let modules = Modules::foreign(&gpu, arch, ptx).map(Arc::new);
+        Some(modules.map(|modules| Self { backend: Backend::Gpu { modules, gpu } }))
+    }
+
+    /// The card, or `None` for the emulator.
+    pub fn gpu_info(&self) -> Option<&GpuInfo> {
+        self.as_gpu().map(|gpu| &gpu.info)
+    }
+
+    /// The free memory of the card, or `None` for the emulator, which uses the host's.
+    pub fn free_memory(&self) -> Result<Option<Bytes>> {
+        self.as_gpu().map(|gpu| gpu.free_memory()).transpose()
+    }
+
+    /// Makes the GPU's context current on this thread and returns its `CUstream`, so that another
+    /// library can queue work in order with ours. The emulator has none.
+    pub fn raw_stream(&self) -> Result<Option<*mut c_void>> {
+        self.as_gpu().map(|gpu| gpu.raw_stream()).transpose()
+    }
+
+    /// A buffer of `len` elements, which hold leftovers.
+    pub fn alloc<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+        Buffer::new(self, len)
+    }
+
+    /// A matrix whose elements hold leftovers.
+    pub fn alloc_matrix<T: Pod>(&self, rows: usize, cols: usize) -> Result<DeviceMatrix<T>> {
+        self.alloc(rows.saturating_mul(cols))?.into_matrix(rows, cols)
+    }
+
+    /// A buffer with a copy of `values`.
+    pub fn upload<T: Pod>(&self, values: &[T]) -> Result<Buffer<T>> {
+        let mut buffer = self.alloc(values.len())?;
+        buffer.write(values)?;
+        Ok(buffer)
+    }
+
+    /// Queues the kernel `K`. On a GPU it returns at once, so a fault in the kernel is the error
+    /// of a later call that waits.
+    pub fn launch<K: SafeKernel>(
+        &self,
+        launch: Launch,
+        args: impl Args<K::Params, Raw = K::Raw>,
+    ) -> Result<()> {
+        // SAFETY: a safe kernel demands nothing.
+        unsafe { self.launch_unchecked::<K>(launch, args) }
+    }
+
+    /// Like [`launch`](Self::launch), for a kernel that is an `unsafe fn`.
+    ///
+    /// # Safety
+    /// The launch and the arguments must meet the kernel's own conditions.
+    pub unsafe fn launch_unchecked<K: Kernel>(
+        &self,
+        launch: Launch,
+        args: impl Args<K::Params, Raw = K::Raw>,
+    ) -> Result<()> {
+        fn pointers<P, A: Args<P>>(_: &A, raw: &mut A::Raw) -> Vec<*mut c_void> {
+            A::pointers(raw)
+        }
+        let mut raw = args.to_raw(self).ok_or(Error::ForeignBuffer { kernel: K::INFO.name })?;
+        let max_shared = self.gpu_info().map_or(emulator::MAX_SHARED_BYTES, |gpu| gpu.shared_bytes);
+        limits::check_launch(&K::INFO, launch, max_shared)?;
+        if launch.grid.count() == 0 {
+            return Ok(());
+        }
+        // SAFETY: `Args` vouches for the raw forms, and the caller for the kernel's conditions.
+        unsafe {
+            match &self.backend {
+                Backend::Gpu { modules, gpu } => {
+                    modules.launch(gpu, &K::INFO, launch, &pointers(&args, &mut raw))
+                }
+                Backend::Emulator(emulator) => emulator.launch::<K>(launch, raw),
+            }
+        }
+    }
+
+    /// Waits until all queued work is done.
+    pub fn synchronize(&self) -> Result<()> {
+        self.as_gpu().map_or(Ok(()), |gpu| gpu.synchronize())
+    }
+
+    /// Times the work that `queue` queues: by the GPU's own clock, or for the emulator the host's.
+    /// It does not wait, so several timings can be queued with no idle GPU between them.
+    pub fn time<E: From<Error>>(&self, queue: impl FnOnce() -> Result<(), E>) -> Result<Timing, E> {
+        let Some(gpu) = self.as_gpu() else {
+            let start = Instant::now();
+            return queue().map(|()| Timing(Clock::Host(start.elapsed())));
+        };
+        let start = Marker::record(gpu)?;
+        queue()?;
+        Ok(Timing(Clock::Gpu { start, end: Marker::record(gpu)? }))
+    }
+
+    fn as_gpu(&self) -> Option<&Arc<Gpu>> {
+        match &self.backend {
+            Backend::Gpu { gpu, .. } => Some(gpu),
+            Backend::Emulator(_) => None,
+        }
+    }
+}
+
+/// The time that some queued work takes.
+pub struct Timing(Clock);
+
+enum Clock {
+    Gpu { start: Marker, end: Marker },
+    Host(Duration),
+}
+
+impl Timing {
+    /// Waits for the work to end, and returns how long it took.
+    pub fn wait(&self) -> Result<Duration> {
+        match &self.0 {
+            Clock::Gpu { start, end } => end.time_since(start),
+            Clock::Host(duration) => Ok(*duration),
+        }
+    }
+}

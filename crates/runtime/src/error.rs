@@ -1,0 +1,132 @@
+//! What can go wrong, and what to do about it.
+
+use std::fmt;
+
+use warpsmith_device::kernel::Arch;
+
+use crate::{Fault, Version};
+
+/// A result with the runtime's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// An error of the runtime. Its `Display` gives the cause, and [`Error::help`] the remedy.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages document the variants")]
+pub enum Error {
+    #[error(transparent)]
+    NoGpu(#[from] NoGpu),
+    #[error("there is no GPU {ordinal}: this machine has {count}, numbered from 0")]
+    NoSuchGpu { ordinal: u32, count: u32 },
+    #[error(
+        "`{kernel}` needs compute capability {}{}, but {gpu} has {has}",
+        Version::from_sm(arch.min_sm()),
+        if arch.runs_on(u32::MAX) { " or later" } else { "" },
+    )]
+    WrongCard { kernel: &'static str, arch: Arch, gpu: String, has: Version },
+    #[error("`{kernel}` needs a driver for CUDA {needs}, but this one is for CUDA {has}")]
+    DriverTooOldFor { kernel: &'static str, needs: Version, has: Version },
+    #[error("the driver rejected the {} PTX: {reason}\n{log}", arch.name())]
+    PtxRejected { arch: Arch, reason: String, log: String },
+    #[error("this program has no {} PTX for the kernel `{kernel}`", arch.name())]
+    NoPtx { kernel: &'static str, arch: Arch },
+    #[error("not enough memory on {place}: {needed} needed, {free} free")]
+    OutOfMemory { place: String, needed: Bytes, free: Bytes },
+    #[error("the host has no room for {0} more")]
+    HostAllocation(Bytes),
+    #[error("cannot launch `{kernel}`: {reason}")]
+    BadLaunch { kernel: &'static str, reason: String },
+    #[error("a buffer of {buffer} elements does not fit {other} elements")]
+    WrongLength { buffer: usize, other: u128 },
+    #[error("`{kernel}` was given a buffer of another device")]
+    ForeignBuffer { kernel: &'static str },
+    #[error(transparent)]
+    Fault(#[from] Box<Fault>),
+    /// The GPU stopped a kernel that did not panic, for instance at an illegal address.
+    #[error("a kernel crashed on the GPU: {0}")]
+    Crash(String),
+    #[error("the driver could not {action}: {reason}")]
+    Driver { action: &'static str, reason: String },
+}
+
+impl Error {
+    /// The next step, in a line.
+    pub fn help(&self) -> &'static str {
+        match self {
+            Self::NoGpu(reason) => reason.help(),
+            Self::NoSuchGpu { .. } => "choose one that `nvidia-smi -L` lists",
+            Self::WrongCard { .. } => "choose another kernel, or run this one in the emulator",
+            Self::DriverTooOldFor { .. } => "update the NVIDIA driver, or choose another kernel",
+            Self::PtxRejected { .. } => {
+                "if the log speaks of a version, update the NVIDIA driver; if not, fix what it names"
+            }
+            Self::NoPtx { .. } => "build the kernel's crate and `arch` in build.rs",
+            Self::OutOfMemory { .. } | Self::HostAllocation(_) => {
+                "use a smaller problem, or stop other programs that hold memory there"
+            }
+            Self::BadLaunch { .. } => "choose a block and a grid within those limits",
+            Self::WrongLength { .. } => "make the two the same length",
+            Self::ForeignBuffer { .. } => "allocate the buffer on the device that launches",
+            Self::Fault(fault) => fault.cause.help(),
+            Self::Crash(_) => "run it in the emulator, or under compute-sanitizer, to find the line",
+            Self::Driver { .. } => "check the GPU with `nvidia-smi`, then start the program again",
+        }
+    }
+}
+
+/// Why this machine has no GPU to offer.
+#[derive(Clone, Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages document the variants")]
+pub enum NoGpu {
+    #[error("no NVIDIA driver is installed")]
+    NoDriver,
+    #[error("the NVIDIA driver finds no device")]
+    NoDevice,
+    #[error("the NVIDIA driver is too old: it is for CUDA {has}, and {needs} is needed")]
+    DriverTooOld { has: Version, needs: Version },
+    #[error("the NVIDIA driver does not start: {0}")]
+    DriverFailed(String),
+}
+
+impl NoGpu {
+    /// The next step, in a line.
+    pub fn help(&self) -> &'static str {
+        match self {
+            Self::NoDriver => "if this machine has an NVIDIA card, install its driver",
+            Self::NoDevice => "check `nvidia-smi`, and that CUDA_VISIBLE_DEVICES hides no card",
+            Self::DriverTooOld { .. } => "update the NVIDIA driver to version 470 or later",
+            Self::DriverFailed(_) => "check `nvidia-smi`; after a driver update, reboot",
+        }
+    }
+}
+
+/// An amount of memory. It is 128 bits wide so that sizes which no machine has can still be shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Bytes(pub u128);
+
+impl Bytes {
+    /// The size of `count` values of `T`.
+    pub fn of<T>(count: u128) -> Self {
+        Self(count.saturating_mul(size_of::<T>() as u128))
+    }
+}
+
+impl std::ops::Add for Bytes {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
+    }
+}
+
+impl fmt::Display for Bytes {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let bytes = self.0;
+        let units = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB")];
+        match units.into_iter().find(|(size, _)| bytes as f64 >= *size) {
+            Some((size, unit)) => write!(f, "{bytes} bytes ({:.1} {unit})", bytes as f64 / size),
+            None => write!(f, "{bytes} bytes"),
+        }
+    }
+}

@@ -1,0 +1,60 @@
+//! Buffers and kernel launches, on an NVIDIA GPU or in the emulator.
+//!
+//! ```
+//! use warpsmith_device::prelude::*;
+//! use warpsmith_runtime::Device;
+//!
+//! #[kernel]
+//! fn double(x: VectorMut<f32>) {
+//!     for i in grid::stride(x.len()) {
+//!         x.set(i, 2.0 * x.get(i));
+//!     }
+//! }
+//!
+//! let device = Device::emulator();
+//! let mut x = device.upload(&[1.0, 2.0, 3.0])?;
+//! device.launch::<double>(Launch::per_element(3, Dim3::x(32)), (&mut x,))?;
+//! assert_eq!(x.to_vec()?, [2.0, 4.0, 6.0]);
+//! # Ok::<(), warpsmith_runtime::Error>(())
+//! ```
+//!
+//! Arguments are checked against the kernel's signature, so an output cannot be borrowed shared:
+//!
+//! ```compile_fail,E0277
+//! # use warpsmith_device::prelude::*;
+//! # #[kernel]
+//! # fn double(x: VectorMut<f32>) {}
+//! # let device = warpsmith_runtime::Device::emulator();
+//! let x = device.upload(&[1.0_f32]).unwrap();
+//! device.launch::<double>(Launch::per_element(1, Dim3::x(32)), (&x,));
+//! ```
+//!
+//! And a kernel that is an `unsafe fn` has no safe launch:
+//!
+//! ```compile_fail,E0277
+//! # use warpsmith_device::prelude::*;
+//! #[kernel]
+//! unsafe fn clear(x: *mut f32) {}
+//! # let device = warpsmith_runtime::Device::emulator();
+//! # let mut x = device.upload(&[1.0_f32]).unwrap();
+//! device.launch::<clear>(Launch::per_element(1, Dim3::x(32)), (&mut x,));
+//! ```
+
+mod args;
+mod buffer;
+mod device;
+mod emulator;
+mod error;
+mod gpu;
+mod limits;
+mod ptx;
+
+pub use args::{Arg, Args};
+pub use buffer::{Buffer, DeviceMatrix};
+pub use device::{Device, Timing};
+pub use emulator::EmulatorOptions;
+pub use error::{Bytes, Error, NoGpu, Result};
+pub use gpu::{GpuInfo, Version, list_gpus};
+pub use limits::check_block;
+pub use ptx::Ptx;
+pub use warpsmith_emulator::{Cause, Fault, SourceLine};

@@ -1,0 +1,42 @@
+//! Refuses the launches that a driver would, and says why. The emulator obeys the same limits.
+
+use warpsmith_device::kernel::KernelInfo;
+use warpsmith_device::{Dim3, Launch};
+
+use crate::{Error, Result};
+
+/// Checks that a GPU can run blocks of this shape.
+pub fn check_block(kernel: &'static str, block: Dim3) -> Result<()> {
+    let reason = if block.count() == 0 {
+        format!("a block of {block} has no threads")
+    } else if block.count() > Launch::MAX_THREADS {
+        format!("a block of {block} has more than {} threads", Launch::MAX_THREADS)
+    } else if !fits(block, Dim3::MAX_BLOCK) {
+        format!("a block of {block} exceeds {}", Dim3::MAX_BLOCK)
+    } else {
+        return Ok(());
+    };
+    Err(Error::BadLaunch { kernel, reason })
+}
+
+pub fn check_launch(kernel: &KernelInfo, launch: Launch, max_shared_bytes: u32) -> Result<()> {
+    let Launch { grid, block } = launch;
+    check_block(kernel.name, block)?;
+    let shared_bytes = kernel.shared_bytes();
+    let reason = if let Some(required) = kernel.block.filter(|&required| required != block) {
+        format!("it needs a block of {required}, not {block}")
+    } else if grid.count() > 0 && !fits(grid, Dim3::MAX_GRID) {
+        format!("a grid of {grid} exceeds {}", Dim3::MAX_GRID)
+    } else if kernel.cluster == 0 || !grid.x.is_multiple_of(kernel.cluster) {
+        format!("a grid of {grid} does not divide into clusters of {}", kernel.cluster)
+    } else if shared_bytes > max_shared_bytes {
+        format!("it needs {shared_bytes} bytes of shared memory, of at most {max_shared_bytes}")
+    } else {
+        return Ok(());
+    };
+    Err(Error::BadLaunch { kernel: kernel.name, reason })
+}
+
+fn fits(dim: Dim3, limit: Dim3) -> bool {
+    dim.x <= limit.x && dim.y <= limit.y && dim.z <= limit.z
+}

@@ -1,0 +1,41 @@
+//! The PTX that a program carries.
+
+use warpsmith_device::kernel::Arch;
+
+/// The PTX modules of one kernel crate.
+#[derive(Clone, Copy, Debug)]
+pub struct Ptx {
+    modules: &'static [(&'static str, &'static str)],
+    origin: &'static str,
+}
+
+/// The [`Ptx`] that `warpsmith-builder` made in this package's build script.
+#[macro_export]
+macro_rules! include_ptx {
+    () => {{
+        let (modules, origin): (&[(&str, &str)], &str) =
+            include!(concat!(env!("OUT_DIR"), "/warpsmith_ptx.rs"));
+        $crate::Ptx::new(modules, origin)
+    }};
+}
+
+impl Ptx {
+    #[doc(hidden)]
+    pub const fn new(modules: &'static [(&str, &str)], origin: &'static str) -> Self {
+        Self { modules, origin }
+    }
+
+    /// Each module's instruction set, as PTX names it, and its text.
+    pub fn modules(&self) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
+        self.modules.iter().copied()
+    }
+
+    /// Whether it was compiled from source or checked in, in words.
+    pub fn origin(&self) -> &'static str {
+        self.origin
+    }
+
+    pub(crate) fn module(&self, arch: Arch) -> Option<&'static str> {
+        self.modules().find(|(name, _)| *name == arch.name()).map(|(_, text)| text)
+    }
+}

@@ -1,0 +1,34 @@
+//! The definition, with a thread for each cell of C.
+//!
+//! Threads that are neighbours along x take neighbouring columns. So at each step the 32 threads of
+//! a warp read one value of A and 32 consecutive values of B, which memory serves in one piece.
+//!
+//! ```text
+//! block: a patch of C      thread: one cell of that patch
+//! ```
+//!
+//! Still slow: every multiply-add costs two reads of global memory. `tiled` fixes that.
+//! Try it: `cargo run --release -- matmul 1000 --kernel naive`
+
+use warpsmith_device::prelude::*;
+
+/// Any block works; this is the default.
+pub const BLOCK: Dim3 = Dim3::xy(32, 8);
+
+/// A thread for each cell of an m x n result.
+pub fn launch(m: usize, n: usize, block: Dim3) -> Launch {
+    Launch::per_cell((m, n), block)
+}
+
+/// C = A * B
+#[kernel]
+pub fn naive(a: Matrix<f32>, b: Matrix<f32>, c: MatrixMut<f32>) {
+    let (row, col) = (grid::row(), grid::col());
+    if c.contains(row, col) {
+        let mut sum = 0.0;
+        for (x, y) in a.row(row).zip(b.col(col)) {
+            sum = fma(x, y, sum);
+        }
+        c.set(row, col, sum);
+    }
+}

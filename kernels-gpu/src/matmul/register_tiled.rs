@@ -1,0 +1,74 @@
+//! Reuse what a thread has read.
+//!
+//! In `tiled`, a value read from shared memory serves one multiply-add. Here a thread keeps 8 x 8
+//! sums in registers, so 8 values of A and 8 of B serve 64.
+//!
+//! ```text
+//! block: a 128 x 128 tile of C      thread: 8 x 8 cells of that tile, 16 apart both ways
+//! ```
+//!
+//! The cells are spread out so that neighbouring threads still touch neighbouring addresses.
+//! Still slow: at best this reaches the peak of the ordinary f32 units. `split` leaves them behind.
+//! Try it: `cargo run --release -- matmul 1000 --kernel register-tiled`
+
+use core::array;
+
+use warpsmith_device::prelude::*;
+
+/// The block's tile of C is BM x BN, and it moves along k by BK.
+const BM: usize = 128;
+const BN: usize = 128;
+const BK: usize = 16;
+/// A thread's share of the tile is TM x TN.
+const TM: usize = 8;
+const TN: usize = 8;
+/// The block is SIDE x SIDE threads.
+const SIDE: usize = 16;
+const _: () = assert!(BM == SIDE * TM && BN == SIDE * TN && BK == SIDE);
+
+pub(super) const BLOCK: Dim3 = Dim3::xy(SIDE as u32, SIDE as u32);
+pub(super) type TileOfA = SharedTile<f32, BM, BK>;
+pub(super) type TileOfB = SharedTile<f32, BK, BN>;
+
+/// A block for each tile of an m x n result.
+pub fn launch(m: usize, n: usize) -> Launch {
+    Launch::per_tile((m, n), (BM, BN), BLOCK)
+}
+
+/// C = A * B
+#[kernel(block = BLOCK, blocks_per_sm = 2)]
+pub fn register_tiled(
+    a: Matrix<f32>,
+    b: Matrix<f32>,
+    c: MatrixMut<f32>,
+    #[shared] a_tile: TileOfA,
+    #[shared] b_tile: TileOfB,
+) {
+    let (ty, tx) = (thread::thread_idx_y() as usize, thread::thread_idx_x() as usize);
+    let (row, col) = (grid::block_row() * BM + ty, grid::block_col() * BN + tx);
+    let mut sums = [[0.0; TN]; TM];
+    for k in grid::steps(0, a.cols(), BK) {
+        for i in 0..TM {
+            a_tile.set(ty + i * SIDE, tx, a.get_or_zero(row + i * SIDE, k + tx));
+        }
+        for j in 0..TN {
+            b_tile.set(ty, tx + j * SIDE, b.get_or_zero(k + ty, col + j * SIDE));
+        }
+        thread::sync_threads(); // Nobody reads the tiles until all of both is written.
+        for step in 0..BK {
+            let xs: [f32; TM] = array::from_fn(|i| a_tile.get(ty + i * SIDE, step));
+            let ys: [f32; TN] = array::from_fn(|j| b_tile.get(step, tx + j * SIDE));
+            for (sums, x) in sums.iter_mut().zip(xs) {
+                for (sum, y) in sums.iter_mut().zip(ys) {
+                    *sum = fma(x, y, *sum);
+                }
+            }
+        }
+        thread::sync_threads(); // Nobody overwrites them until all have finished reading.
+    }
+    for (i, sums) in sums.iter().enumerate() {
+        for (j, &sum) in sums.iter().enumerate() {
+            c.set_if_inside(row + i * SIDE, col + j * SIDE, sum);
+        }
+    }
+}
