@@ -1,2 +1,30 @@
-//! x
+//! The host side of warpsmith: it runs the kernels, times them, and checks them against the CPU.
+//!
+//! These modules serve the `warpsmith` command and the tests. They are not a public API, and may
+//! change in any release. To launch kernels from a program of your own, use `warpsmith-runtime`.
+//!
+//! A run goes: [`problem`] (what to compute), [`run::Plan`] (where, and with which of the
+//! [`catalog`]'s kernels), [`job`] (the launches), [`verify`], [`run::Report`].
+#![doc(hidden)]
+
+pub mod catalog;
+mod choose;
+pub mod cpu;
+mod error;
+pub mod generate;
+pub mod job;
+pub mod matrix;
+mod memory;
+pub mod npy;
+pub mod peers;
+pub mod problem;
+mod progress;
+pub mod run;
+pub mod split;
+pub mod verify;
+
+pub use error::{Blame, Error, Result};
+pub use progress::Progress;
+
+/// The kernels, as `build.rs` compiled them.
 pub const PTX: warpsmith_runtime::Ptx = warpsmith_runtime::include_ptx!();

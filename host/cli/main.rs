@@ -1,1 +1,69 @@
-fn main(){}
+//! The `warpsmith` command.
+
+mod args;
+mod compute;
+mod doctor;
+mod json;
+mod kernels;
+mod progress;
+mod text;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+use std::time::Instant;
+
+use args::Command;
+use serde_json::json;
+use warpsmith::Error;
+
+/// What a command has to say, in both forms, and the error that it may end with all the same.
+struct Output {
+    text: String,
+    json: serde_json::Value,
+    error: Option<Error>,
+}
+
+fn main() -> ExitCode {
+    let start = Instant::now();
+    let cli = args::parse();
+    let output = match &cli.command {
+        Command::Matmul(args) => compute::matmul(args, start),
+        Command::Vecadd(args) => compute::generated(args.vecadd(), &args.run, start),
+        Command::Saxpy(args) => compute::generated(args.saxpy(), &args.run, start),
+        Command::Kernels => Ok(kernels::list()),
+        Command::Doctor => Ok(doctor::examine()),
+    };
+    let Output { text, mut json, error } = output.unwrap_or_else(|error| Output {
+        text: String::new(),
+        json: json!({}),
+        error: Some(error),
+    });
+
+    if let Some(error) = &error {
+        (json["error"], json["help"]) = (error.to_string().into(), error.help().into());
+    }
+    let printed = if cli.json { print(&format!("{json:#}\n")) } else { print(&text) };
+    match (error, printed) {
+        (Some(error), _) => fail(&error.to_string(), &error.help(), error.blame()),
+        (None, Err(error)) => {
+            let cause = format!("cannot print the report: {error}");
+            fail(&cause, "send the output somewhere that has room", warpsmith::Blame::Machine)
+        }
+        (None, Ok(())) => ExitCode::SUCCESS,
+    }
+}
+
+/// Unlike `print!` it does not panic. A reader that has had enough, such as `head`, is no error.
+fn print(text: &str) -> io::Result<()> {
+    let mut stdout = io::stdout();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other,
+    }
+}
+
+fn fail(cause: &str, help: &str, blame: warpsmith::Blame) -> ExitCode {
+    // If stderr is closed too, the exit status is all that can be said.
+    let _ = writeln!(io::stderr(), "error: {}\n  help: {help}", cause.trim_end());
+    ExitCode::from(blame as u8)
+}

@@ -11,7 +11,7 @@
 
 use warpsmith_device::prelude::*;
 
-pub use crate::vecadd::{BLOCK, launch};
+pub use crate::vecadd::BLOCK;
 
 /// y = a * x + y
 #[kernel]

@@ -11,13 +11,9 @@
 
 use warpsmith_device::prelude::*;
 
-/// Any block works; this is the default.
+/// The launch has a thread for each element, in blocks of this size. Any other one-dimensional
+/// grid and block give the same result.
 pub const BLOCK: Dim3 = Dim3::x(256);
-
-/// A thread for each element. Any other one-dimensional grid gives the same result.
-pub fn launch(len: usize, block: Dim3) -> Launch {
-    Launch::per_element(len, block)
-}
 
 /// c = a + b
 #[kernel]

@@ -28,7 +28,11 @@ pub fn read(wrapper: &Wrapper, sources: &Sources, arch: Arch) -> Result<Module, 
     let Ok(file) = fs::read_to_string(&path) else { return Err(Stale::Missing(path)) };
     let (header, ptx) = file.split_once('\n').unwrap_or_default();
     let module = Module { arch, ptx: ptx.to_owned() };
-    if header.trim_end() == header_of(sources, &module) { Ok(module) } else { Err(Stale::Changed(path)) }
+    if header.trim_end() == header_of(sources, &module) {
+        Ok(module)
+    } else {
+        Err(Stale::Changed(path))
+    }
 }
 
 pub fn check(wrapper: &Wrapper, sources: &Sources, arch: Arch) -> Result<(), Error> {

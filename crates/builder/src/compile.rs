@@ -23,7 +23,11 @@ pub fn flags(arch: Arch) -> Vec<String> {
     ]
 }
 
-pub fn modules(wrapper: &Wrapper, sources: &Sources, arches: &[Arch]) -> Result<Vec<Module>, Error> {
+pub fn modules(
+    wrapper: &Wrapper,
+    sources: &Sources,
+    arches: &[Arch],
+) -> Result<Vec<Module>, Error> {
     // Most of a cold build is `core`, which keeps one CPU core busy.
     thread::scope(|scope| {
         let start = |&arch| scope.spawn(move || module(wrapper, sources, arch));

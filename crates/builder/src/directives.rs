@@ -35,7 +35,8 @@ mod tests {
     fn directives_move_to_the_head_of_their_own_entry() {
         let ptx = ".entry a()\n{\n}\n.entry b()\n{\n\t{\n\t}\n\
             \t// warpsmith-directive .maxntid 384\n\t// warpsmith-directive .minnctapersm 1\n}\n";
-        let hoisted = ".entry a()\n{\n}\n.entry b()\n.maxntid 384\n.minnctapersm 1\n{\n\t{\n\t}\n}\n";
+        let hoisted =
+            ".entry a()\n{\n}\n.entry b()\n.maxntid 384\n.minnctapersm 1\n{\n\t{\n\t}\n}\n";
         assert_eq!(super::hoist(ptx), hoisted);
     }
 }

@@ -26,13 +26,13 @@ pub fn write_modules(out_dir: &Path, modules: &[Module], origin: &Origin) -> Res
         write_if_changed(&out_dir.join(format!("{name}.ptx")), ptx)?;
         entries += &format!(r#"("{name}", include_str!("{name}.ptx")),"#);
     }
-    let origin = match origin {
-        Origin::Compiled => format!("compiled from source by rustc {RUSTC_VERSION}"),
+    let (origin, help) = match origin {
+        Origin::Compiled => (format!("compiled from source by rustc {RUSTC_VERSION}"), None),
         Origin::CheckedIn(obstacle) => {
-            format!("checked in, because {obstacle}; to edit kernels, {}", obstacle.help())
+            (format!("checked in, because {obstacle}"), Some(obstacle.help()))
         }
     };
-    write_if_changed(&out_dir.join(FILE), &format!("(&[{entries}], {origin:?})"))
+    write_if_changed(&out_dir.join(FILE), &format!("(&[{entries}], {origin:?}, {help:?})"))
 }
 
 /// Lets the build script succeed, and fails the crate that includes its output instead.

@@ -12,7 +12,9 @@ pub enum Error {
     NotInBuildScript,
     #[error("WARPSMITH_PTX is `{0}`\nhelp: use `update`, `check` or `checked-in`, or unset it")]
     UnknownMode(String),
-    #[error("there is no kernel crate at {0}\nhelp: give `Builder::new` the folder of its Cargo.toml")]
+    #[error(
+        "there is no kernel crate at {0}\nhelp: give `Builder::new` the folder of its Cargo.toml"
+    )]
     NoKernelCrate(PathBuf),
     #[error("cannot access {0}: {1}\nhelp: check its permissions, and that the disk is not full")]
     Io(PathBuf, io::Error),

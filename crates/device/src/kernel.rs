@@ -59,7 +59,9 @@ impl KernelInfo {
     pub const fn shared_offset(&self, index: usize) -> u32 {
         match index.checked_sub(1) {
             None => 0,
-            Some(last) => (self.shared_offset(last) + self.shared[last].bytes).next_multiple_of(128),
+            Some(last) => {
+                (self.shared_offset(last) + self.shared[last].bytes).next_multiple_of(128)
+            }
         }
     }
 

@@ -58,7 +58,12 @@ impl<T: Pod, A: Access> MatrixView<T, A> {
     #[inline(always)]
     #[track_caller]
     pub fn get_or_zero(self, row: usize, col: usize) -> T {
-        if self.contains(row, col) { self.get(row, col) } else { T::zeroed() }
+        // SAFETY: checked by the condition.
+        if self.contains(row, col) {
+            unsafe { A::load(self.address_of(row, col)) }
+        } else {
+            T::zeroed()
+        }
     }
 
     /// Reads `N` neighbours in a row, with zeros outside the matrix. Where they are aligned, this
@@ -94,7 +99,12 @@ impl<T: Pod, A: Access> MatrixView<T, A> {
     #[track_caller]
     pub fn col(self, col: usize) -> Line<T, A> {
         check_bounds("column", col, self.cols);
-        Line { next: self.address_of(0, col), step: self.cols, left: self.rows, marker: PhantomData }
+        Line {
+            next: self.address_of(0, col),
+            step: self.cols,
+            left: self.rows,
+            marker: PhantomData,
+        }
     }
 
     #[inline(always)]
@@ -131,7 +141,8 @@ impl<T: Pod> MatrixMut<T> {
     #[track_caller]
     pub fn set_if_inside(self, row: usize, col: usize, value: T) {
         if self.contains(row, col) {
-            self.set(row, col, value);
+            // SAFETY: just checked.
+            unsafe { target::store_global(self.address_of(row, col), value) }
         }
     }
 
@@ -147,7 +158,7 @@ impl<T: Pod> MatrixMut<T> {
             // SAFETY: just checked.
             return unsafe { target::store_global(self.address_of(row, col), run) };
         }
-        for (i, value) in run.into_iter().enumerate() {
+        for (i, &value) in run.iter().enumerate() {
             self.set_if_inside(row, col + i, value);
         }
     }

@@ -37,22 +37,18 @@ impl Grid {
     }
 }
 
-/// Runs `kernel` once for each thread of `count` clusters, spread evenly from the grid's first to
-/// its last, and calls `on_cluster` as each ends. [`Grid::clusters`] of them is the whole launch.
+/// Runs `kernel` once for each thread of `count` clusters, and calls `on_cluster` as each ends.
+/// `choose` gives the number of the nth of them, counted through the grid with x changing fastest.
 ///
-/// Of several faults it returns the one in the first block, so it is the same on every run.
+/// Of several faults it returns the one in the first cluster, so it is the same on every run.
 pub fn run(
     grid: &Grid,
-    count: u64,
+    (count, choose): (u64, &(dyn Fn(u64) -> u64 + Sync)),
     kernel: &(dyn Fn() + Sync),
     on_cluster: &(dyn Fn() + Sync),
 ) -> Result<(), Fault> {
-    let count = count.min(grid.clusters());
-    let run_one = |nth: u64| {
-        let (last, gaps) = (u128::from(grid.clusters() - 1), u128::from(count - 1).max(1));
-        let cluster = (u128::from(nth) * last / gaps) as u64;
-        schedule::run_cluster(grid, cluster, kernel).inspect(|()| on_cluster()).err()
-    };
+    let run_one =
+        |nth| schedule::run_cluster(grid, choose(nth), kernel).inspect(|()| on_cluster()).err();
     let run_all = || (0..count).into_par_iter().find_map_first(run_one);
     panics::install_hook();
     WORKERS.as_ref().map_or_else(run_all, |workers| workers.install(run_all)).map_or(Ok(()), Err)

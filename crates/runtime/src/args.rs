@@ -69,10 +69,16 @@ memory! {
     &mut Buffer<T> => *mut T, Buffer::address;
     &DeviceMatrix<T> => Matrix<T>, raw_matrix;
     &mut DeviceMatrix<T> => MatrixMut<T>, raw_matrix;
+    &DeviceMatrix<T> => Vector<T>, raw_cells;
+    &mut DeviceMatrix<T> => VectorMut<T>, raw_cells;
 }
 
 fn raw_vector<T: Pod>(buffer: &Buffer<T>) -> RawVector {
     RawVector { address: buffer.address(), len: buffer.len() }
+}
+
+fn raw_cells<T: Pod>(matrix: &DeviceMatrix<T>) -> RawVector {
+    raw_vector(matrix.buffer())
 }
 
 fn raw_matrix<T: Pod>(matrix: &DeviceMatrix<T>) -> RawMatrix {

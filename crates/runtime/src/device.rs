@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use bytemuck::Pod;
 use warpsmith_device::Launch;
-use warpsmith_device::kernel::{Arch, Kernel, SafeKernel};
+use warpsmith_device::kernel::{Arch, Kernel, KernelInfo, SafeKernel};
 
 use crate::gpu::{Gpu, Marker, Modules};
 use crate::{Args, Buffer, Bytes, DeviceMatrix, EmulatorOptions, Error, GpuInfo, Ptx, Result};
@@ -86,6 +86,15 @@ impl Device {
         let mut buffer = self.alloc(values.len())?;
         buffer.write(values)?;
         Ok(buffer)
+    }
+
+    /// Has the driver compile the module of `kernel` now. That can take a second, which the first
+    /// launch would otherwise spend.
+    pub fn compile(&self, kernel: &KernelInfo) -> Result<()> {
+        match &self.backend {
+            Backend::Gpu { modules, gpu } => modules.module_of(gpu, kernel).map(drop),
+            Backend::Emulator(_) => Ok(()),
+        }
     }
 
     /// Queues the kernel `K`. On a GPU it returns at once, so a fault in the kernel is the error

@@ -17,15 +17,15 @@ pub const MAX_SHARED_BYTES: u32 = 232_448;
 /// How [`Device::emulator_with`](crate::Device::emulator_with) runs kernels.
 #[derive(Clone, Default)]
 pub struct EmulatorOptions {
-    sample: Option<u64>,
+    only: Option<Arc<[u64]>>,
     progress: Option<Arc<dyn Fn(u64, u64) + Send + Sync>>,
 }
 
 impl EmulatorOptions {
-    /// Runs at most this many blocks of each launch (clusters, if the kernel has them), spread
-    /// evenly from the first to the last. What the others would write stays unwritten.
-    pub fn sample(self, blocks: u64) -> Self {
-        Self { sample: Some(blocks), ..self }
+    /// Runs only these blocks of each launch (clusters, if the kernel has them), numbered with x
+    /// changing fastest. What the others would write stays unwritten.
+    pub fn only_blocks(self, blocks: &[u64]) -> Self {
+        Self { only: Some(blocks.into()), ..self }
     }
 
     /// Calls `progress` with the blocks done and the blocks in all, as each one ends.
@@ -42,7 +42,11 @@ impl EmulatorOptions {
             cluster: K::INFO.cluster,
             shared_bytes: K::INFO.shared_bytes(),
         };
-        let count = grid.clusters().min(self.sample.unwrap_or(u64::MAX));
+        let in_grid =
+            |only: &[u64]| only.iter().copied().filter(|&n| n < grid.clusters()).collect();
+        let only: Option<Vec<u64>> = self.only.as_deref().map(in_grid);
+        let count = only.as_ref().map_or(grid.clusters(), |only| only.len() as u64);
+        let choose = |nth| only.as_ref().map_or(nth, |only| only[nth as usize]);
         let done = AtomicU64::new(0);
         let on_cluster = || {
             if let Some(progress) = &self.progress {
@@ -52,7 +56,8 @@ impl EmulatorOptions {
         let raw = &raw;
         // SAFETY: the caller's promise, and the grid has the shared memory that the kernel names.
         let thread = || unsafe { K::run_thread(*raw) };
-        Ok(warpsmith_emulator::run(&grid, count, &thread, &on_cluster).map_err(Box::new)?)
+        Ok(warpsmith_emulator::run(&grid, (count, &choose), &thread, &on_cluster)
+            .map_err(Box::new)?)
     }
 }
 

@@ -68,7 +68,9 @@ impl Error {
             Self::WrongLength { .. } => "make the two the same length",
             Self::ForeignBuffer { .. } => "allocate the buffer on the device that launches",
             Self::Fault(fault) => fault.cause.help(),
-            Self::Crash(_) => "run it in the emulator, or under compute-sanitizer, to find the line",
+            Self::Crash(_) => {
+                "run it in the emulator, or under compute-sanitizer, to find the line"
+            }
             Self::Driver { .. } => "check the GPU with `nvidia-smi`, then start the program again",
         }
     }

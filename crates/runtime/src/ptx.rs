@@ -7,22 +7,27 @@ use warpsmith_device::kernel::Arch;
 pub struct Ptx {
     modules: &'static [(&'static str, &'static str)],
     origin: &'static str,
+    help: Option<&'static str>,
 }
 
 /// The [`Ptx`] that `warpsmith-builder` made in this package's build script.
 #[macro_export]
 macro_rules! include_ptx {
     () => {{
-        let (modules, origin): (&[(&str, &str)], &str) =
+        let (modules, origin, help): (&[(&str, &str)], &str, Option<&str>) =
             include!(concat!(env!("OUT_DIR"), "/warpsmith_ptx.rs"));
-        $crate::Ptx::new(modules, origin)
+        $crate::Ptx::new(modules, origin, help)
     }};
 }
 
 impl Ptx {
     #[doc(hidden)]
-    pub const fn new(modules: &'static [(&str, &str)], origin: &'static str) -> Self {
-        Self { modules, origin }
+    pub const fn new(
+        modules: &'static [(&str, &str)],
+        origin: &'static str,
+        help: Option<&'static str>,
+    ) -> Self {
+        Self { modules, origin, help }
     }
 
     /// Each module's instruction set, as PTX names it, and its text.
@@ -33,6 +38,11 @@ impl Ptx {
     /// Whether it was compiled from source or checked in, in words.
     pub fn origin(&self) -> &'static str {
         self.origin
+    }
+
+    /// If it is checked in: how to make this machine able to compile it.
+    pub fn help(&self) -> Option<&'static str> {
+        self.help
     }
 
     pub(crate) fn module(&self, arch: Arch) -> Option<&'static str> {

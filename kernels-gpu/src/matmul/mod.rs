@@ -8,3 +8,6 @@ pub mod naive;
 pub mod register_tiled;
 pub mod split;
 pub mod tiled;
+mod tiling;
+
+pub use tiling::Tiling;

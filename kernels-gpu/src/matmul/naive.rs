@@ -12,13 +12,10 @@
 
 use warpsmith_device::prelude::*;
 
-/// Any block works; this is the default.
-pub const BLOCK: Dim3 = Dim3::xy(32, 8);
+use super::Tiling;
 
-/// A thread for each cell of an m x n result.
-pub fn launch(m: usize, n: usize, block: Dim3) -> Launch {
-    Launch::per_cell((m, n), block)
-}
+/// Any block works; this is the default.
+pub const TILING: Tiling = Tiling::per_cell(Dim3::xy(32, 8));
 
 /// C = A * B
 #[kernel]

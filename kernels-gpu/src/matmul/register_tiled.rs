@@ -15,28 +15,28 @@ use core::array;
 
 use warpsmith_device::prelude::*;
 
+use super::Tiling;
+
 /// The block's tile of C is BM x BN, and it moves along k by BK.
 const BM: usize = 128;
 const BN: usize = 128;
-const BK: usize = 16;
+const BK: usize = 8;
 /// A thread's share of the tile is TM x TN.
 const TM: usize = 8;
 const TN: usize = 8;
-/// The block is SIDE x SIDE threads.
+/// The threads stand in a square of this side.
 const SIDE: usize = 16;
-const _: () = assert!(BM == SIDE * TM && BN == SIDE * TN && BK == SIDE);
+const THREADS: usize = SIDE * SIDE;
+const _: () = assert!(BM == SIDE * TM && BN == SIDE * TN);
 
-pub(super) const BLOCK: Dim3 = Dim3::xy(SIDE as u32, SIDE as u32);
+/// A block for each tile.
+pub const TILING: Tiling = Tiling { tile: (BM, BN), block: Dim3::x(THREADS as u32) };
+
 pub(super) type TileOfA = SharedTile<f32, BM, BK>;
 pub(super) type TileOfB = SharedTile<f32, BK, BN>;
 
-/// A block for each tile of an m x n result.
-pub fn launch(m: usize, n: usize) -> Launch {
-    Launch::per_tile((m, n), (BM, BN), BLOCK)
-}
-
 /// C = A * B
-#[kernel(block = BLOCK, blocks_per_sm = 2)]
+#[kernel(block = TILING.block, blocks_per_sm = 2)]
 pub fn register_tiled(
     a: Matrix<f32>,
     b: Matrix<f32>,
@@ -44,22 +44,26 @@ pub fn register_tiled(
     #[shared] a_tile: TileOfA,
     #[shared] b_tile: TileOfB,
 ) {
-    let (ty, tx) = (thread::thread_idx_y() as usize, thread::thread_idx_x() as usize);
-    let (row, col) = (grid::block_row() * BM + ty, grid::block_col() * BN + tx);
+    let me = thread::thread_idx_x() as usize % THREADS;
+    let (ty, tx) = (me / SIDE, me % SIDE);
+    let (top, left) = (grid::block_row() * BM, grid::block_col() * BN);
     let mut sums = [[0.0; TN]; TM];
     for k in grid::steps(0, a.cols(), BK) {
-        for i in 0..TM {
-            a_tile.set(ty + i * SIDE, tx, a.get_or_zero(row + i * SIDE, k + tx));
+        // The tiles have more cells than the block has threads, so each thread fetches several.
+        for nth in 0..BM * BK / THREADS {
+            let (row, col) = (me / BK + nth * (THREADS / BK), me % BK);
+            a_tile.set(row, col, a.get_or_zero(top + row, k + col));
         }
-        for j in 0..TN {
-            b_tile.set(ty, tx + j * SIDE, b.get_or_zero(k + ty, col + j * SIDE));
+        for nth in 0..BK * BN / THREADS {
+            let (row, col) = (me / 32, me % 32 + nth * 32);
+            b_tile.set(row, col, b.get_or_zero(k + row, left + col));
         }
         thread::sync_threads(); // Nobody reads the tiles until all of both is written.
         for step in 0..BK {
             let xs: [f32; TM] = array::from_fn(|i| a_tile.get(ty + i * SIDE, step));
             let ys: [f32; TN] = array::from_fn(|j| b_tile.get(step, tx + j * SIDE));
-            for (sums, x) in sums.iter_mut().zip(xs) {
-                for (sum, y) in sums.iter_mut().zip(ys) {
+            for (sums, &x) in sums.iter_mut().zip(&xs) {
+                for (sum, &y) in sums.iter_mut().zip(&ys) {
                     *sum = fma(x, y, *sum);
                 }
             }
@@ -68,7 +72,7 @@ pub fn register_tiled(
     }
     for (i, sums) in sums.iter().enumerate() {
         for (j, &sum) in sums.iter().enumerate() {
-            c.set_if_inside(row + i * SIDE, col + j * SIDE, sum);
+            c.set_if_inside(top + ty + i * SIDE, left + tx + j * SIDE, sum);
         }
     }
 }

@@ -12,16 +12,15 @@
 
 use warpsmith_device::prelude::*;
 
-const TILE: usize = 32;
-const BLOCK: Dim3 = Dim3::xy(TILE as u32, TILE as u32);
+use super::Tiling;
 
-/// A thread for each cell of an m x n result.
-pub fn launch(m: usize, n: usize) -> Launch {
-    Launch::per_cell((m, n), BLOCK)
-}
+const TILE: usize = 32;
+
+/// A thread for each cell.
+pub const TILING: Tiling = Tiling::per_cell(Dim3::xy(TILE as u32, TILE as u32));
 
 /// C = A * B
-#[kernel(block = BLOCK)]
+#[kernel(block = TILING.block)]
 pub fn tiled(
     a: Matrix<f32>,
     b: Matrix<f32>,

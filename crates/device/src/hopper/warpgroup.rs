@@ -5,6 +5,31 @@ use crate::target;
 /// Threads in a warpgroup.
 pub const THREADS: u32 = 128;
 
+/// This warpgroup's place in a one-dimensional block.
+///
+/// It is `thread_idx_x / 128`, but ptxas can see that it is the same across a warp. In a branch on
+/// it, ptxas may then keep loop counters and operands in the warp's uniform registers.
+///
+/// # Safety
+/// The whole warp must call it together.
+#[inline(always)]
+#[track_caller]
+pub unsafe fn index() -> u32 {
+    // SAFETY: the caller's promise.
+    unsafe { target::from_first_lane(crate::thread::thread_idx_x() / THREADS) }
+}
+
+/// Brings the threads of each warp together again, after they took different branches.
+///
+/// # Safety
+/// The whole warp must call it.
+#[inline(always)]
+#[track_caller]
+pub unsafe fn reconverge() {
+    // SAFETY: the caller's promise.
+    unsafe { target::sync_warp() }
+}
+
 /// Lowers this warpgroup's registers to `COUNT` a thread, leaving the rest to the block.
 ///
 /// # Safety

@@ -12,6 +12,11 @@ use crate::{SharedArray, target};
 /// Eight fp16 values that are neighbours along k.
 pub type Octet = [u32; 4];
 
+const OCTET_BYTES: u32 = size_of::<Octet>() as u32;
+
+/// In a cluster, the other bits of a shared address name the block.
+const WITHIN_BLOCK: u32 = (1 << 18) - 1;
+
 /// Rows of D.
 pub const M: usize = 64;
 /// Columns of D.
@@ -42,29 +47,34 @@ pub const fn position(thread: usize, index: usize) -> (usize, usize) {
 /// Where an operand lies: octet `g` (0 or 1) of line `l` is at `start + g * pitch + l`.
 #[derive(Clone, Copy)]
 pub struct Operand {
-    address: u32,
-    pitch_bytes: u32,
+    /// The hardware counts in octets too, so moving an operand is a single addition.
+    start: u32,
+    pitch: u32,
 }
 
 impl Operand {
     /// An operand inside `array`. `start` and `pitch` count octets, and are multiples of 8.
     #[inline(always)]
     pub fn new<const LEN: usize>(array: SharedArray<Octet, LEN>, start: u32, pitch: u32) -> Self {
-        Self { address: array.address_of(start), pitch_bytes: pitch * size_of::<Octet>() as u32 }
+        Self { start: (array.address_of(0) & WITHIN_BLOCK) / OCTET_BYTES + start, pitch }
     }
 
     /// The same operand, `octets` further on.
     #[inline(always)]
     pub fn offset(self, octets: u32) -> Self {
-        Self { address: self.address + 16 * octets, ..self }
+        Self { start: self.start + octets, ..self }
     }
 
-    /// The hardware's form: the address and the steps between core matrices, all in 16 bytes.
+    /// The operand that lies `nth` times [`K`] further along k.
+    #[inline(always)]
+    pub fn slice(self, nth: usize) -> Self {
+        self.offset(2 * nth as u32 * self.pitch)
+    }
+
+    /// The hardware's form: the start, then the steps between core matrices along k and across it.
     #[inline(always)]
     fn descriptor(self) -> u64 {
-        let (along_k, along_lines) = (self.pitch_bytes, 128u64);
-        let low = (self.address & 0x3ffff) >> 4 | (along_k >> 4) << 16;
-        u64::from(low) | (along_lines >> 4) << 32
+        u64::from(self.start + (self.pitch << 16)) | 8 << 32
     }
 }
 
@@ -83,8 +93,11 @@ impl Fragment {
         // A warp takes 16 rows, as four core matrices. Each lane points at one line of one of them.
         let thread = crate::thread::thread_idx_x() % 128;
         let (row, octet) = (thread / 32 * 16 + thread % 16, thread / 16 % 2);
+        let block = target::shared_base() & !WITHIN_BLOCK;
         // SAFETY: the caller's promise.
-        Self(unsafe { target::load_matrices(a.address + octet * a.pitch_bytes + row * 16) })
+        Self(unsafe {
+            target::load_matrices(block + (a.start + octet * a.pitch + row) * OCTET_BYTES)
+        })
     }
 }
 

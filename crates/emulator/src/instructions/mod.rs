@@ -47,6 +47,18 @@ pub unsafe fn sync_cluster() {
     with_thread(|thread| thread.meet(&thread.cluster.barrier, at));
 }
 
+#[track_caller]
+pub unsafe fn from_first_lane(value: u32) -> u32 {
+    let at = Location::caller();
+    with_thread(|thread| thread.exchange([value; 4], at, |lanes| lanes[0][0]))
+}
+
+#[track_caller]
+pub unsafe fn sync_warp() {
+    let at = Location::caller();
+    with_thread(|thread| thread.meet_warp(at));
+}
+
 /// An emulated thread has as many registers as it likes.
 pub unsafe fn release_registers<const COUNT: u32>() {}
 pub use release_registers as claim_registers;

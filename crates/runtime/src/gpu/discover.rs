@@ -65,7 +65,8 @@ impl GpuInfo {
         if !arch.runs_on(has.major * 10 + has.minor) {
             return Err(Error::WrongCard { kernel, arch, gpu: self.to_string(), has });
         }
-        let needs = if arch == Arch::Sm90a { Version { major: 12, minor: 0 } } else { OLDEST_DRIVER };
+        let needs =
+            if arch == Arch::Sm90a { Version { major: 12, minor: 0 } } else { OLDEST_DRIVER };
         if self.driver < needs {
             return Err(Error::DriverTooOldFor { kernel, needs, has: self.driver });
         }
@@ -119,7 +120,8 @@ fn driver_version() -> Option<Version> {
     // SAFETY: this is the driver's library, and the signature of its function.
     unsafe {
         let library = libloading::Library::new(DRIVER_LIBRARY).ok()?;
-        let ask = library.get::<unsafe extern "system" fn(*mut c_int) -> c_int>(c"cuDriverGetVersion");
+        let ask =
+            library.get::<unsafe extern "system" fn(*mut c_int) -> c_int>(c"cuDriverGetVersion");
         ask.ok()?(&mut version);
         // It is about to be loaded again, and unloading a driver is neither quick nor well tested.
         std::mem::forget(library);

@@ -79,10 +79,14 @@ impl Drop for Gpu {
 fn driver_error(action: &'static str, error: CudaError) -> Error {
     use CudaError::*;
     match error {
-        IllegalAddress | MisalignedAddress | IllegalInstruction | InvalidAddressSpace
-        | InvalidProgramCounter | HardwareStackError | LaunchFailed | AssertError => {
-            Error::Crash(describe(error))
-        }
+        IllegalAddress
+        | MisalignedAddress
+        | IllegalInstruction
+        | InvalidAddressSpace
+        | InvalidProgramCounter
+        | HardwareStackError
+        | LaunchFailed
+        | AssertError => Error::Crash(describe(error)),
         _ => Error::Driver { action, reason: describe(error) },
     }
 }
@@ -104,7 +108,8 @@ fn describe_raw(result: sys::CUresult) -> String {
     // SAFETY: the driver leaves the pointer null, or points it at a static C string.
     unsafe {
         sys::cuGetErrorString(result, &mut words);
-        let words = words.as_ref().map(|words| CStr::from_ptr(words).to_string_lossy().into_owned());
+        let words =
+            words.as_ref().map(|words| CStr::from_ptr(words).to_string_lossy().into_owned());
         words.unwrap_or_else(|| format!("error {}", result as u32))
     }
 }

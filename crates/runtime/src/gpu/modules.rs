@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, CString, c_void};
 use std::ptr;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use cust::error::CudaError;
 use cust::module::Module;
@@ -19,7 +19,7 @@ const DEFAULT_SHARED_BYTES: u32 = 48 << 10;
 /// Compiling a module takes tenths of a second, so each waits for its first launch.
 pub struct Modules {
     ptx: Option<Ptx>,
-    loaded: Mutex<Vec<(Arch, Module)>>,
+    loaded: Mutex<Vec<(Arch, Arc<Module>)>>,
 }
 
 impl Modules {
@@ -28,7 +28,20 @@ impl Modules {
     }
 
     pub fn foreign(gpu: &Gpu, arch: Arch, ptx: &str) -> Result<Self> {
-        Ok(Self { ptx: None, loaded: Mutex::new(vec![(arch, load(gpu, arch, ptx)?)]) })
+        Ok(Self { ptx: None, loaded: Mutex::new(vec![(arch, load(gpu, arch, ptx)?.into())]) })
+    }
+
+    pub fn module_of(&self, gpu: &Gpu, kernel: &KernelInfo) -> Result<Arc<Module>> {
+        let &KernelInfo { name, arch, .. } = kernel;
+        gpu.info.check_runs(name, arch)?;
+        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, module)) = loaded.iter().find(|(other, _)| *other == arch) {
+            return Ok(module.clone());
+        }
+        let ptx = self.ptx.and_then(|ptx| ptx.module(arch));
+        let module = Arc::new(load(gpu, arch, ptx.ok_or(Error::NoPtx { kernel: name, arch })?)?);
+        loaded.push((arch, module.clone()));
+        Ok(module)
     }
 
     /// # Safety
@@ -41,16 +54,7 @@ impl Modules {
         args: &[*mut c_void],
     ) -> Result<()> {
         let &KernelInfo { name, arch, .. } = kernel;
-        let no_ptx = || Error::NoPtx { kernel: name, arch };
-        gpu.info.check_runs(name, arch)?;
-
-        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
-        if loaded.iter().all(|(other, _)| *other != arch) {
-            let ptx = self.ptx.and_then(|ptx| ptx.module(arch)).ok_or_else(no_ptx)?;
-            loaded.push((arch, load(gpu, arch, ptx)?));
-        }
-        let (_, module) = loaded.iter().find(|(other, _)| *other == arch).ok_or_else(no_ptx)?;
-
+        let module = self.module_of(gpu, kernel)?;
         let launched = gpu.call("launch a kernel", || {
             let function = match module.get_function(name) {
                 Err(CudaError::NotFound) => return Ok(false),
@@ -66,7 +70,7 @@ impl Modules {
             // SAFETY: the caller's promise.
             unsafe { gpu.stream.launch(&function, grid, block, shared_bytes, args) }.map(|()| true)
         })?;
-        if launched { Ok(()) } else { Err(no_ptx()) }
+        if launched { Ok(()) } else { Err(Error::NoPtx { kernel: name, arch }) }
     }
 }
 
@@ -89,7 +93,8 @@ fn explain_rejection(ptx: &CStr) -> (String, String) {
     let mut options =
         [CUjit_option::CU_JIT_ERROR_LOG_BUFFER, CUjit_option::CU_JIT_ERROR_LOG_BUFFER_SIZE_BYTES];
     let mut values = [log.as_mut_ptr().cast(), ptr::without_provenance_mut(log.len() - 1)];
-    let (options, values, mut module) = (options.as_mut_ptr(), values.as_mut_ptr(), ptr::null_mut());
+    let (options, values, mut module) =
+        (options.as_mut_ptr(), values.as_mut_ptr(), ptr::null_mut());
     // SAFETY: both arrays have two entries, and the log is as long as the second value says.
     let result =
         unsafe { sys::cuModuleLoadDataEx(&mut module, ptx.as_ptr().cast(), 2, options, values) };

@@ -42,7 +42,8 @@ impl PanicSlot {
         let message = match (record.line, record.is_out_of_bounds) {
             (0, _) => return None,
             (_, 0) => string(&record.message),
-            _ => out_of_bounds_message(&string(&record.message), record.index, record.len).to_string(),
+            _ => out_of_bounds_message(&string(&record.message), record.index, record.len)
+                .to_string(),
         };
         let at = SourceLine { file: string(&record.file), line: record.line };
         Some(Fault { cause: Cause::Panic(message), block: record.block, thread: record.thread, at })

@@ -21,9 +21,12 @@
 //!
 //! Try it: `cargo run --release -- matmul 4000`, or `matmul 200 --backend emulator --kernel split-wgmma`
 
+mod finish;
 pub mod planes;
 pub mod prepare;
 pub mod product;
 pub mod repair;
+pub mod ring;
 pub mod scaling;
 pub mod status;
+pub mod tiles;

@@ -31,8 +31,12 @@ pub fn reset_launch(m: usize, n: usize) -> Launch {
 
 /// Wipes the last call's notes.
 #[kernel(arch = "sm_90a")]
-pub fn split_reset(rows: VectorMut<LineStats>, cols: VectorMut<LineStats>, status: VectorMut<Status>) {
-    for lines in [rows, cols] {
+pub fn split_reset(
+    rows: VectorMut<LineStats>,
+    cols: VectorMut<LineStats>,
+    status: VectorMut<Status>,
+) {
+    for lines in &[rows, cols] {
         for line in grid::stride(lines.len()) {
             lines.set(line, [Ceiling::LOWEST.0, 0]);
         }
@@ -60,7 +64,8 @@ pub fn split_rows(
     #[shared] ceilings: SharedArray<u32, ROWS>,
 ) {
     let (layout, tally) = (RowPlanes::new(a.cols()), Tally::new(stats));
-    let (row, tx, ty) = (grid::col(), thread::thread_idx_x() as usize, thread::thread_idx_y() as usize);
+    let (row, tx, ty) =
+        (grid::col(), thread::thread_idx_x() as usize, thread::thread_idx_y() as usize);
     let octets = layout.steps * OCTETS;
     let batches = || grid::steps(ty, octets, IN_FLIGHT * THREADS_PER_ROW);
 
@@ -118,7 +123,7 @@ pub fn scan_launch(n: usize, k: usize) -> Launch {
 pub fn split_scan(b: Matrix<f32>, stats: VectorMut<LineStats>) {
     let mut ceiling = Ceiling::LOWEST;
     for step in 0..SCAN_STEPS {
-        for value in read_step(b, grid::col(), grid::block_row() * SCAN_STEPS + step) {
+        for &value in &read_step(b, grid::col(), grid::block_row() * SCAN_STEPS + step) {
             ceiling = ceiling.above(value);
         }
     }

@@ -4,7 +4,7 @@
 
 use warpsmith_device::prelude::*;
 
-use super::status::{Status, Verdict};
+use super::status::{Doubt, Status, Verdict};
 use crate::matmul::register_tiled::{self, TileOfA, TileOfB};
 
 const THREADS: usize = 1024;
@@ -23,10 +23,12 @@ pub fn split_repair(
     b: Matrix<f32>,
     c: MatrixMut<f32>,
     status: Vector<Status>,
-    doubts: Vector<[u64; 2]>,
+    doubts: Vector<Doubt>,
     #[shared] sums: SharedArray<f32, THREADS>,
 ) {
-    let Verdict::Repair(count) = Verdict::new(status.get(0), a.cols(), doubts.len()) else { return };
+    let Verdict::Repair(count) = Verdict::new(status.get(0), a.cols(), doubts.len()) else {
+        return;
+    };
     let me = thread::thread_idx_x() as usize;
     for doubt in grid::steps(grid::block_col(), count, thread::grid_dim_x() as usize) {
         let [row, col] = doubts.get(doubt).map(|index| index as usize);
@@ -54,11 +56,11 @@ pub fn split_repair(
 
 /// The launch of [`split_fallback()`].
 pub fn fallback_launch(m: usize, n: usize) -> Launch {
-    register_tiled::launch(m, n)
+    register_tiled::TILING.launch(m, n)
 }
 
 /// Recomputes all of C, unless the tensor cores' result stands.
-#[kernel(arch = "sm_90a", block = register_tiled::BLOCK, blocks_per_sm = 2)]
+#[kernel(arch = "sm_90a", block = register_tiled::TILING.block, blocks_per_sm = 2)]
 pub fn split_fallback(
     a: Matrix<f32>,
     b: Matrix<f32>,

@@ -80,7 +80,7 @@ pub fn split(values: [f32; 8], scale: f32) -> Halves {
         let rounded = unpack_f16(halves.hi[i]);
         halves.lo[i] = pack_f16([scaled[0] - rounded[0], scaled[1] - rounded[1]]);
     }
-    for value in values {
+    for &value in &values {
         halves.faint += u32::from(value != 0.0 && (value * scale).abs() < FAINT_BELOW);
     }
     halves

@@ -14,6 +14,9 @@ pub const CEILING_OF_B: usize = 1;
 /// The number of doubtful cells, as an index among the `u64`s.
 pub const DOUBTS: usize = 1;
 
+/// The row and column of a cell of C that must be computed again.
+pub type Doubt = [u64; 2];
+
 /// The status before any kernel has run.
 pub const INITIAL: Status = [Ceiling::LOWEST.0, Ceiling::LOWEST.0, 0, 0];
 
@@ -42,7 +45,9 @@ impl Verdict {
     #[inline(always)]
     pub fn new(status: Status, k: usize, max_doubts: usize) -> Self {
         let doubts = status[2 * DOUBTS] as usize | (status[2 * DOUBTS + 1] as usize) << 32;
-        if is_out_of_range(status[CEILING_OF_A], status[CEILING_OF_B], k) {
+        let ceiling = |word: usize| Ceiling(status[word]).value();
+        let largest_sum = ceiling(CEILING_OF_A) * ceiling(CEILING_OF_B) * k as f32;
+        if largest_sum > f32::MAX / 2.0 {
             Self::OutOfRange
         } else if doubts > max_doubts {
             Self::TooManyDoubts
@@ -50,11 +55,4 @@ impl Verdict {
             Self::Repair(doubts)
         }
     }
-}
-
-/// The part of the verdict that is known before the product.
-#[inline(always)]
-pub fn is_out_of_range(ceiling_of_a: u32, ceiling_of_b: u32, k: usize) -> bool {
-    let largest_sum = Ceiling(ceiling_of_a).value() * Ceiling(ceiling_of_b).value() * k as f32;
-    largest_sum > f32::MAX / 2.0
 }

@@ -9,6 +9,18 @@ pub unsafe fn sync_cluster() {
 }
 
 #[inline(always)]
+pub unsafe fn from_first_lane(value: u32) -> u32 {
+    let first;
+    asm!("shfl.sync.idx.b32 {}, {}, 0, 31, -1;", out(reg32) first, in(reg32) value, options(nostack));
+    first
+}
+
+#[inline(always)]
+pub unsafe fn sync_warp() {
+    asm!("bar.warp.sync -1;", options(nostack));
+}
+
+#[inline(always)]
 pub unsafe fn named_sync(id: u32) {
     asm!("bar.sync {}, 256;", in(reg32) id, options(nostack));
 }

@@ -1,0 +1,193 @@
+//! The command line's grammar. The doc comments are its help.
+
+use std::path::PathBuf;
+
+use clap::error::ErrorKind;
+use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
+use warpsmith::generate::Distribution;
+use warpsmith::problem::{Shape, Task};
+use warpsmith::run;
+use warpsmith_device::Dim3;
+
+const EXIT_STATUSES: &str = "Exit status: 0 done; 1 a wrong result or a fault in a kernel; \
+    2 bad arguments or input;\n3 this machine cannot do it.";
+
+const MATMUL_USAGE: &str = "warpsmith matmul [OPTIONS] <N>
+       warpsmith matmul [OPTIONS] <M> <N> <K>
+       warpsmith matmul [OPTIONS] --a <FILE> --b <FILE> [--out <FILE>]";
+
+/// GPU kernels in plain Rust, checked against the CPU
+#[derive(Parser)]
+#[command(version, after_help = EXIT_STATUSES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print one JSON object instead of text
+    #[arg(long, global = true, display_order = 100)]
+    pub json: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Multiply matrices: C (M x N) = A (M x K) * B (K x N)
+    #[command(override_usage = MATMUL_USAGE)]
+    Matmul(MatmulArgs),
+    /// Add two random vectors: c = a + b
+    Vecadd(VectorArgs),
+    /// Scale a random vector and add another: y = a * x + y
+    Saxpy(VectorArgs),
+    /// List the kernels
+    Kernels,
+    /// Show the GPU, driver and toolchain, and what to do about whatever is missing
+    Doctor,
+}
+
+#[derive(Args)]
+pub struct MatmulArgs {
+    /// N, or M N K: the sides of random matrices
+    #[arg(value_name = "SIDES", value_parser = count, allow_negative_numbers = true)]
+    #[arg(required_unless_present_any = ["a", "b"], conflicts_with_all = ["a", "b"])]
+    sides: Vec<usize>,
+    /// Read A (M x K) from a .npy file
+    #[arg(long, value_name = "FILE", requires = "b", conflicts_with_all = ["seed", "data"])]
+    pub a: Option<PathBuf>,
+    /// Read B (K x N) from a .npy file
+    #[arg(long, value_name = "FILE", requires = "a")]
+    pub b: Option<PathBuf>,
+    /// Write C (M x N) to a .npy file, unless it is found to be wrong
+    #[arg(long, value_name = "FILE")]
+    pub out: Option<PathBuf>,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Args)]
+pub struct VectorArgs {
+    /// The number of elements
+    #[arg(value_name = "N", value_parser = count, allow_negative_numbers = true)]
+    len: usize,
+    #[command(flatten)]
+    pub run: RunArgs,
+}
+
+#[derive(Args)]
+pub struct RunArgs {
+    /// One of those that `warpsmith kernels` lists, or `auto` for the fastest
+    #[arg(long, value_name = "NAME", default_value = "auto")]
+    kernel: String,
+    /// Where to compute
+    #[arg(long, value_enum, default_value = "auto")]
+    backend: Backend,
+    /// Which GPU to use, counted from 0
+    #[arg(long, value_name = "N")]
+    device: Option<u32>,
+    /// The type of the elements
+    #[arg(long, value_parser = ["f32", "f16", "bf16"], default_value = "f32")]
+    pub dtype: String,
+    /// The threads of a block, for kernels that take any
+    #[arg(long, value_name = "X[,Y]", value_parser = block)]
+    block: Option<Dim3>,
+    /// What random inputs are drawn from
+    #[arg(long, value_enum, default_value = "uniform")]
+    data: Data,
+    /// The seed of random inputs
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+    /// Do not check the result against the CPU
+    #[arg(long)]
+    no_verify: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Backend {
+    /// The GPU; with none, the CPU and a sample of the kernel in the emulator
+    Auto,
+    /// The GPU, or an error
+    Gpu,
+    /// The whole kernel on the CPU, thread by thread
+    Emulator,
+    /// The CPU, with no kernel
+    Cpu,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Data {
+    /// Even between -1 and 1
+    Uniform,
+    /// Normal, with mean 0 and deviation 1
+    Gaussian,
+}
+
+/// Parses the process's arguments, or exits with status 2.
+pub fn parse() -> Cli {
+    let cli = Cli::parse();
+    if let Command::Matmul(args) = &cli.command
+        && args.a.is_none()
+        && args.shape().is_none()
+    {
+        let message = format!("give one side (N) or three (M N K), not {}", args.sides.len());
+        Cli::command()
+            .override_usage(MATMUL_USAGE)
+            .error(ErrorKind::WrongNumberOfValues, message)
+            .exit();
+    }
+    cli
+}
+
+impl MatmulArgs {
+    /// The shape of the random matrices, if that is what was asked for.
+    pub fn shape(&self) -> Option<Shape> {
+        match self.sides[..] {
+            [n] => Some(Shape { m: n, n, k: n }),
+            [m, n, k] => Some(Shape { m, n, k }),
+            _ => None,
+        }
+    }
+}
+
+impl VectorArgs {
+    pub fn vecadd(&self) -> Task {
+        Task::Vecadd(self.len)
+    }
+
+    pub fn saxpy(&self) -> Task {
+        Task::Saxpy(self.len)
+    }
+}
+
+impl RunArgs {
+    pub fn options(&self) -> run::Options {
+        run::Options {
+            backend: match self.backend {
+                Backend::Auto => run::Backend::Auto,
+                Backend::Gpu => run::Backend::Gpu,
+                Backend::Emulator => run::Backend::Emulator,
+                Backend::Cpu => run::Backend::Cpu,
+            },
+            device: self.device,
+            kernel: Some(self.kernel.clone()).filter(|name| name != "auto"),
+            block: self.block,
+            skip_verification: self.no_verify,
+            ..Default::default()
+        }
+    }
+
+    pub fn distribution(&self) -> Distribution {
+        match self.data {
+            Data::Uniform => Distribution::Uniform,
+            Data::Gaussian => Distribution::Gaussian,
+        }
+    }
+}
+
+fn count(text: &str) -> Result<usize, String> {
+    text.parse().map_err(|_| format!("expected a whole number from 0 to {}", usize::MAX))
+}
+
+fn block(text: &str) -> Result<Dim3, &'static str> {
+    let (x, y) = text.split_once(',').unwrap_or((text, "1"));
+    match (x.trim().parse(), y.trim().parse()) {
+        (Ok(x), Ok(y)) => Ok(Dim3::xy(x, y)),
+        _ => Err("expected one or two whole numbers, as in `256` or `32,8`"),
+    }
+}

@@ -1,0 +1,76 @@
+//! A run's report, for programs. docs/cli.md lists the keys.
+
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use warpsmith::problem::{Shape, Task};
+use warpsmith::run::{DeviceRun, Report};
+use warpsmith::split::Verdict;
+use warpsmith_device::{Dim3, Launch};
+
+use crate::compute::Finished;
+use crate::text;
+
+pub fn report(finished: &Finished) -> Value {
+    let report = &finished.report;
+    let (shape, rate_key, rate) = match report.task {
+        Task::Matmul(Shape { m, n, k }) => (vec![m, n, k], "tflops", report.tflops()),
+        Task::Vecadd(len) | Task::Saxpy(len) => (vec![len], "gbps", report.gbps()),
+    };
+    let mut object = json!({
+        "op": report.task.op().to_string(),
+        "shape": shape,
+        "backend": "cpu",
+        "device": text::device(report),
+        "kernel": "cpu",
+        "verified": report.is_verified(),
+        "relative_error": report.accuracy.map(|accuracy| accuracy.relative_error),
+        "kernel_ms": ms(report.time()),
+        "total_ms": ms(finished.total),
+        rate_key: rate.unwrap_or(0.0),
+        "notes": text::notes(finished),
+    });
+    if let Some(cpu) = report.cpu {
+        object["cpu_ms"] = ms(cpu.time).into();
+        object["cpu_extrapolated"] = cpu.is_extrapolated.into();
+    }
+    if let Some(run) = &report.on_device {
+        add_device_run(&mut object, report, run);
+    }
+    if let Some(reason) = &report.no_gpu {
+        object["no_gpu"] = reason.as_str().into();
+    }
+    if let Some(sample) = &report.sample {
+        let (kernel, of_blocks) = (sample.kernel.name, sample.launch.grid.count());
+        object["sample"] =
+            json!({ "kernel": kernel, "blocks": sample.blocks, "of_blocks": of_blocks });
+    }
+    object
+}
+
+fn add_device_run(object: &mut Value, report: &Report, run: &DeviceRun) {
+    let (Launch { grid, block }, sides) = (run.launch, |dim: Dim3| json!(<[u32; 3]>::from(dim)));
+    object["backend"] = if run.gpu.is_some() { "gpu" } else { "emulator" }.into();
+    object["kernel"] = run.kernel().name.into();
+    (object["grid"], object["block"]) = (sides(grid), sides(block));
+    (object["upload_ms"], object["download_ms"]) = (ms(run.upload).into(), ms(run.download).into());
+    if let Some(reason) = text::fallback(run) {
+        object["fallback"] = json!({ "from": run.launched.name, "reason": reason });
+    }
+    if let Some(Verdict::Repair(cells)) = run.verdict {
+        object["repaired_cells"] = cells.into();
+    }
+    let peers = run.peers.iter().map(|peer| {
+        json!({
+            "name": peer.name,
+            "ms": ms(peer.time),
+            "speedup": report.speedup_over(peer.time),
+            "relative_error": peer.relative_error,
+        })
+    });
+    object["peers"] = peers.collect();
+}
+
+fn ms(duration: Duration) -> f64 {
+    duration.as_nanos() as f64 / 1e6
+}

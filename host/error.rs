@@ -1,0 +1,98 @@
+//! What can go wrong in a run, whose fault it is, and what to do about it.
+
+use std::path::PathBuf;
+
+use warpsmith_device::Dim3;
+use warpsmith_runtime::{self as runtime, NoGpu};
+
+use crate::catalog;
+use crate::matrix::Size;
+use crate::npy::FileProblem;
+use crate::problem::Op;
+use crate::verify::Mismatch;
+
+/// A result with this crate's [`Error`].
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// An error. Its `Display` gives the cause, and [`Error::help`] the remedy.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages document the variants")]
+pub enum Error {
+    #[error(transparent)]
+    Runtime(#[from] runtime::Error),
+    #[error("cannot multiply A ({a}) by B ({b}): A has {} columns, but B has {} rows", a.cols, b.rows)]
+    ShapesDoNotFit { a: Size, b: Size },
+    #[error("there is no {op} kernel named `{name}`")]
+    UnknownKernel { op: Op, name: String },
+    #[error("no {op} kernel takes {dtype}")]
+    UnsupportedDtype { op: Op, dtype: String },
+    #[error("`{kernel}` works only in blocks of {block}")]
+    FixedBlock { kernel: &'static str, block: Dim3 },
+    #[error("`{kernel}` needs a one-dimensional block, not {block}")]
+    BlockNotFlat { kernel: &'static str, block: Dim3 },
+    #[error("`{option}` means nothing with `--backend {backend}`")]
+    OptionUnused { option: &'static str, backend: &'static str },
+    #[error("`{kernel}` needs a GPU, but {reason}")]
+    NeedsGpu { kernel: &'static str, reason: String },
+    #[error("{}: {problem}", path.display())]
+    File { path: PathBuf, problem: FileProblem },
+    #[error("wrong result from {by}: {mismatch}")]
+    WrongResult { by: String, mismatch: Mismatch },
+}
+
+/// Where the fault for an error lies. The values are the command's exit statuses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Blame {
+    /// A wrong result, or a fault in a kernel.
+    Kernel = 1,
+    /// Bad arguments or input.
+    Input = 2,
+    /// This machine cannot do it.
+    Machine = 3,
+}
+
+impl Error {
+    /// The next step, in a line.
+    pub fn help(&self) -> String {
+        const EMULATE: &str = "add `--backend emulator` to run it in the emulator";
+        match self {
+            Self::Runtime(runtime::Error::NoGpu(reason)) => {
+                format!("{}; or use `--backend cpu` or `--backend emulator`", NoGpu::help(reason))
+            }
+            Self::Runtime(runtime::Error::WrongCard { .. }) | Self::NeedsGpu { .. } => {
+                EMULATE.into()
+            }
+            Self::Runtime(error) => error.help().into(),
+            Self::ShapesDoNotFit { .. } => {
+                "A must be M x K and B K x N; are the two swapped, or is one transposed?".into()
+            }
+            Self::UnknownKernel { op, .. } => {
+                let names: Vec<_> = catalog::kernels_of(*op).map(|kernel| kernel.name).collect();
+                format!("choose one of auto, {}", names.join(", "))
+            }
+            Self::UnsupportedDtype { .. } => "use `--dtype f32`".into(),
+            Self::FixedBlock { .. } => "leave out `--block`, or use `--kernel naive`".into(),
+            Self::BlockNotFlat { .. } => "give one number, as in `--block 256`".into(),
+            Self::OptionUnused { option, .. } => {
+                format!("leave out `{option}`, or change the backend")
+            }
+            Self::File { problem, .. } => problem.help().into(),
+            Self::WrongResult { .. } => {
+                "if you changed the kernel, debug a small size with `--backend emulator`; \
+                 if not, report this as a bug"
+                    .into()
+            }
+        }
+    }
+
+    /// Whose fault it is.
+    pub fn blame(&self) -> Blame {
+        use runtime::Error::{BadLaunch, Crash, Fault};
+        match self {
+            Self::WrongResult { .. } | Self::Runtime(Fault(_) | Crash(_)) => Blame::Kernel,
+            Self::Runtime(BadLaunch { .. }) => Blame::Input,
+            Self::Runtime(_) | Self::NeedsGpu { .. } => Blame::Machine,
+            _ => Blame::Input,
+        }
+    }
+}

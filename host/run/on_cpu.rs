@@ -1,0 +1,71 @@
+//! A run with no GPU: the CPU gives the result, and the emulator a taste of the real kernel.
+
+use warpsmith_device::Dim3;
+use warpsmith_runtime::Device;
+
+use super::plan::{Options, emulator_options};
+use super::{Report, Sample};
+use crate::catalog::Kernel;
+use crate::job::Job;
+use crate::matrix::{Matrix, Region, Size};
+use crate::problem::{Problem, Task};
+use crate::{Result, cpu, verify};
+
+const MOST_SAMPLED_BLOCKS: u64 = 64;
+
+/// The multiply-adds that a sample may take: about half a second's worth.
+const SAMPLE_BUDGET: u64 = 1 << 26;
+
+pub fn run(problem: &Problem, options: &Options) -> Result<(Report, Matrix)> {
+    let task = problem.task();
+    let mut output = Matrix::zeros(task.output())?;
+    let cpu = Some(cpu::compute(problem, &mut output, &options.progress));
+    let accuracy = check(problem, &output, &verify::whole(task), options);
+    Ok((Report { task, on_device: None, cpu, no_gpu: None, sample: None, accuracy }, output))
+}
+
+/// Runs some blocks of the very launch that a GPU would get. `kernel` must have a tiling.
+pub fn emulate_sample(
+    kernel: &'static Kernel,
+    problem: &Problem,
+    options: &Options,
+) -> Result<Sample> {
+    let task = problem.task();
+    let launch = Job::launch_of(&Device::emulator(), kernel, options.block, task);
+    let (rows, cols) = kernel.tiling(options.block).map_or((0, 0), |tiling| tiling.tile);
+    let tile = Size::new(rows, cols);
+    let blocks = spread(launch.grid, affordable_blocks(task, tile));
+
+    let emulator = Device::emulator_with(emulator_options(&options.progress).only_blocks(&blocks));
+    let output = Job::new(&emulator, kernel, options.block, problem)?.compute()?;
+
+    let width = u64::from(launch.grid.x);
+    let region =
+        |block: &u64| task.output().tile(tile, (block / width) as usize, (block % width) as usize);
+    let regions: Vec<_> = blocks.iter().map(region).collect();
+    let accuracy = check(problem, &output, &regions, options);
+    Ok(Sample { kernel, launch, blocks: blocks.len(), accuracy })
+}
+
+fn affordable_blocks(task: Task, tile: Size) -> u64 {
+    let terms = if let Task::Matmul(shape) = task { shape.k as u128 } else { 1 };
+    let blocks = u128::from(SAMPLE_BUDGET) / (tile.cells() * terms).max(1);
+    (blocks as u64).clamp(2, MOST_SAMPLED_BLOCKS)
+}
+
+/// At most `count` blocks, evenly spaced. The first and the last are among them, as edges are where
+/// kernels go wrong.
+fn spread(grid: Dim3, count: u64) -> Vec<u64> {
+    let (all, count) = (u128::from(grid.count()), u128::from(count.min(grid.count())));
+    (0..count).map(|nth| (nth * (all - 1) / (count - 1).max(1)) as u64).collect()
+}
+
+fn check(
+    problem: &Problem,
+    output: &Matrix,
+    regions: &[Region],
+    options: &Options,
+) -> Option<verify::Accuracy> {
+    let check = || verify::check_regions(problem, &[output], regions, &options.progress)[0];
+    (!options.skip_verification).then(check)
+}

@@ -1,0 +1,111 @@
+//! A run on a GPU, or wholly in the emulator.
+
+use std::{panic, thread};
+
+use super::plan::{Options, Placement};
+use super::{DeviceRun, PeerRun, Report, timing};
+use crate::job::Job;
+use crate::matrix::Matrix;
+use crate::peers::{self, Peer};
+use crate::problem::{Problem, Task};
+use crate::{Result, cpu, memory, verify};
+
+pub fn run(
+    placement: Placement,
+    task: Task,
+    load: impl FnOnce() -> Result<Problem>,
+    options: &Options,
+) -> Result<(Report, Matrix)> {
+    let Placement { device, kernel, too_large } = &placement;
+    let (problem, mut peers) = get_ready(&placement, task, load, options)?;
+    let is_gpu = device.gpu_info().is_some();
+    let mut output = Matrix::zeros(task.output())?;
+    let cpu = is_gpu.then(|| cpu::time(&problem, &mut output, &options.progress));
+
+    let mut job = Job::new(device, kernel, options.block, &problem)?;
+    let upload = timing::on_host(|| job.upload())?;
+    let first_call = device.time(|| job.queue())?.wait()?;
+    let download = timing::on_host(|| job.download(&mut output))?;
+    let verdict = job.verdict()?;
+
+    let peer_outputs = try_peers(&mut peers, &mut job, task, options);
+    let times = if is_gpu {
+        timing::in_turns(device, &mut job, &peers, &options.progress)?
+    } else {
+        timing::Times { medians: vec![first_call], rounds: 1 }
+    };
+
+    let outputs: Vec<_> = [&output].into_iter().chain(&peer_outputs).collect();
+    let check =
+        || verify::check_regions(&problem, &outputs, &verify::whole(task), &options.progress);
+    let accuracies = if options.skip_verification { Vec::new() } else { check() };
+
+    let peer_run = |(nth, peer): (usize, &Box<dyn Peer>)| PeerRun {
+        name: peer.name(),
+        time: times.medians[nth + 1],
+        relative_error: accuracies.get(nth + 1).map(|accuracy| accuracy.relative_error),
+    };
+    let mut run = DeviceRun {
+        gpu: device.gpu_info().cloned(),
+        launched: kernel,
+        too_large: *too_large,
+        verdict,
+        launch: job.launch(),
+        upload,
+        kernel_time: times.medians[0],
+        calls: times.rounds,
+        download,
+        peers: peers.iter().enumerate().map(peer_run).collect(),
+    };
+    if run.kernel() != *kernel {
+        run.launch = Job::launch_of(device, run.kernel(), None, task);
+    }
+    let accuracy = accuracies.first().copied();
+    Ok((Report { task, on_device: Some(run), cpu, no_gpu: None, sample: None, accuracy }, output))
+}
+
+/// Loading the data, compiling the PTX and loading the peers each take a while, and none needs
+/// another.
+fn get_ready(
+    Placement { device, kernel, .. }: &Placement,
+    task: Task,
+    load: impl FnOnce() -> Result<Problem>,
+    options: &Options,
+) -> Result<(Problem, Vec<Box<dyn Peer>>)> {
+    fn join<T>(thread: thread::ScopedJoinHandle<T>) -> T {
+        thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
+    }
+    thread::scope(|scope| {
+        let compiled = scope.spawn(|| device.compile(&kernel.info));
+        let peers = scope.spawn(|| peers::load(device, kernel, task));
+        let problem = load()?;
+        options.progress.report("compiling for this GPU", 0, 0);
+        join(compiled)?;
+        Ok((problem, join(peers)))
+    })
+}
+
+/// Runs each peer once and drops those that fail, as a peer must not cost the user their result.
+/// Returns the outputs of the first few: as many as are wanted and fit.
+fn try_peers(
+    peers: &mut Vec<Box<dyn Peer>>,
+    job: &mut Job,
+    task: Task,
+    options: &Options,
+) -> Vec<Matrix> {
+    let (mut outputs, mut keeps_outputs) = (Vec::new(), !options.skip_verification);
+    peers.retain(|peer| {
+        let launch = job.launch();
+        let ran = job.reset_output().and_then(|()| peer.queue(&mut job.operands, launch)).is_ok();
+        if ran && keeps_outputs {
+            let output = memory::check_host(task.output().bytes()).ok().and_then(|()| {
+                let mut output = Matrix::zeros(task.output()).ok()?;
+                job.download(&mut output).ok().map(|()| output)
+            });
+            keeps_outputs = output.is_some();
+            outputs.extend(output);
+        }
+        ran
+    });
+    outputs
+}

@@ -1,0 +1,131 @@
+//! Holds results against a reference in f64, cell by cell.
+//!
+//! The reference is made a tile at a time, so it takes next to no memory. docs/accuracy.md explains
+//! the bounds.
+
+mod bounds;
+mod reference;
+
+use std::fmt;
+
+use rayon::prelude::*;
+
+use crate::Progress;
+use crate::matrix::{Matrix, Region, Size};
+use crate::problem::{Problem, Task};
+
+/// What outputs hold before a kernel runs. It is a signalling NaN, which no arithmetic produces, so
+/// an unwritten cell is caught even where the right answer is NaN.
+pub const POISON: f32 = f32::from_bits(0x7fa5_a5a5);
+
+/// How a result compares with the reference.
+#[derive(Clone, Copy, Debug)]
+pub struct Accuracy {
+    /// The Frobenius norm of the difference over that of the reference, among finite cells.
+    pub relative_error: f64,
+    /// The first cell that is out of bounds, row by row. The result is verified if there is none.
+    pub mismatch: Option<Mismatch>,
+}
+
+/// A cell that no correct f32 computation could have given.
+#[derive(Clone, Copy, Debug)]
+pub struct Mismatch {
+    /// Its row, from 0.
+    pub row: usize,
+    /// Its column, from 0.
+    pub col: usize,
+    /// What the result holds.
+    pub actual: f32,
+    /// What the reference holds.
+    pub expected: f64,
+    /// How far apart the two may be.
+    pub tolerance: f64,
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { row, col, actual, expected, tolerance } = self;
+        write!(f, "row {row}, column {col} ")?;
+        if actual.to_bits() == POISON.to_bits() {
+            write!(f, "was never written")?;
+        } else {
+            write!(f, "is {actual:?}")?;
+        }
+        write!(f, ", but should be {expected:?} (to within {tolerance:.1e})")
+    }
+}
+
+/// Checks every cell of `output`.
+pub fn check(problem: &Problem, output: &Matrix) -> Accuracy {
+    check_regions(problem, &[output], &whole(problem.task()), &Progress::default())[0]
+}
+
+/// The whole output of a task, in regions that suit [`check_regions`].
+pub fn whole(task: Task) -> Vec<Region> {
+    const TILE_CELLS: usize = 512 * 512;
+    let output = task.output();
+    let rows = output.rows.clamp(1, 512);
+    output.tiles(Size::new(rows, TILE_CELLS / rows.max(64)))
+}
+
+/// Checks some regions of several outputs, against one reference.
+pub fn check_regions(
+    problem: &Problem,
+    outputs: &[&Matrix],
+    regions: &[Region],
+    progress: &Progress,
+) -> Vec<Accuracy> {
+    let step = progress.start("verifying", regions.len());
+    let compare_region = |region| {
+        let expected = reference::of_region(problem, region);
+        step();
+        outputs.iter().map(|output| Tally::of_region(output, region, &expected)).collect()
+    };
+    // Summed in order, so that the error has the same digits on every run.
+    let tallies: Vec<Vec<Tally>> = regions.par_iter().with_max_len(1).map(compare_region).collect();
+    let total =
+        |nth: usize| tallies.iter().map(|region| region[nth]).fold(Tally::default(), Tally::merge);
+    (0..outputs.len()).map(|nth| total(nth).into()).collect()
+}
+
+#[derive(Clone, Copy, Default)]
+struct Tally {
+    squared_error: f64,
+    squared_norm: f64,
+    mismatch: Option<Mismatch>,
+}
+
+impl Tally {
+    fn of_region(output: &Matrix, region: &Region, expected: &[bounds::Expected]) -> Self {
+        let mut tally = Self::default();
+        for ((row, col), cell) in region.cells().zip(expected) {
+            let actual = output[(row, col)];
+            if actual.is_finite() && cell.value.is_finite() {
+                tally.squared_error += (f64::from(actual) - cell.value).powi(2);
+                tally.squared_norm += cell.value.powi(2);
+            }
+            if tally.mismatch.is_none() && !cell.admits(actual) {
+                let (expected, tolerance) = (cell.value, cell.tolerance);
+                tally.mismatch = Some(Mismatch { row, col, actual, expected, tolerance });
+            }
+        }
+        tally
+    }
+
+    fn merge(self, other: Self) -> Self {
+        let mismatches = self.mismatch.into_iter().chain(other.mismatch);
+        Self {
+            squared_error: self.squared_error + other.squared_error,
+            squared_norm: self.squared_norm + other.squared_norm,
+            mismatch: mismatches.min_by_key(|mismatch| (mismatch.row, mismatch.col)),
+        }
+    }
+}
+
+impl From<Tally> for Accuracy {
+    fn from(Tally { squared_error, squared_norm, mismatch }: Tally) -> Self {
+        let relative_error =
+            if squared_error == 0.0 { 0.0 } else { (squared_error / squared_norm).sqrt() };
+        Self { relative_error, mismatch }
+    }
+}

@@ -1,0 +1,6 @@
+//! Kernels that exist only to test the toolchain.
+#![no_std]
+
+pub mod broken;
+pub mod probes;
+pub mod rust_cuda_style;

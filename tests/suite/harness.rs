@@ -1,0 +1,132 @@
+//! Turns each case into a test for the emulator and one for the GPU.
+
+use std::env;
+use std::process::ExitCode;
+
+use libtest_mimic::{Arguments, Trial};
+use warpsmith::catalog::Kernel;
+use warpsmith::job::Job;
+use warpsmith::matrix::Matrix;
+use warpsmith::problem::Problem;
+use warpsmith::verify;
+use warpsmith_runtime::{Bytes, Device, GpuInfo, Ptx, list_gpus};
+
+/// Where a case runs.
+#[derive(Clone, Copy, PartialEq)]
+pub enum On {
+    Both,
+    Emulator,
+    Gpu,
+    /// A GPU with this much memory, in a host with as much.
+    LargeGpu(Bytes),
+}
+
+pub struct Suite {
+    trials: Vec<Trial>,
+    gpu: Option<GpuInfo>,
+    requires_gpu: bool,
+}
+
+impl Suite {
+    pub fn new() -> Self {
+        let gpu = list_gpus().ok().and_then(|gpus| gpus.into_iter().next());
+        let requires_gpu = env::var_os("WARPSMITH_REQUIRE_GPU").is_some_and(|value| value == "1");
+        Self { trials: Vec::new(), gpu, requires_gpu }
+    }
+
+    /// Adds a case for one of the catalog's kernels. A card that cannot run the kernel ignores it.
+    pub fn add(
+        &mut self,
+        on: On,
+        kernel: &'static Kernel,
+        name: &str,
+        case: fn(&Device, &'static Kernel),
+    ) {
+        let runs = self
+            .gpu
+            .as_ref()
+            .is_none_or(|gpu| gpu.check_runs(kernel.name, kernel.info.arch).is_ok());
+        let name = format!("{}::{name}", kernel.name);
+        self.add_trials(on, runs, &name, warpsmith::PTX, move |device| case(device, kernel));
+    }
+
+    /// Adds a case for the kernels of tests/kernels.
+    pub fn add_for_test_kernels(&mut self, on: On, name: &str, case: fn(&Device)) {
+        self.add_trials(on, true, name, warpsmith_test_support::PTX, case);
+    }
+
+    pub fn run(self) -> ExitCode {
+        libtest_mimic::run(&Arguments::from_args(), self.trials).exit_code()
+    }
+
+    fn add_trials(
+        &mut self,
+        on: On,
+        runs: bool,
+        name: &str,
+        ptx: Ptx,
+        case: impl Fn(&Device) + Copy + Send + 'static,
+    ) {
+        if matches!(on, On::Both | On::Emulator) {
+            self.trials.push(Trial::test(format!("emulator::{name}"), move || {
+                case(&Device::emulator());
+                Ok(())
+            }));
+        }
+        if on != On::Emulator {
+            let can_run = match (&self.gpu, on) {
+                (None, _) => self.requires_gpu,
+                (Some(gpu), On::LargeGpu(bytes)) => {
+                    runs && gpu.memory >= bytes && host_memory() >= bytes
+                }
+                (Some(_), _) => runs,
+            };
+            let trial = Trial::test(format!("gpu::{name}"), move || {
+                case(&Device::gpu(0, ptx)?);
+                Ok(())
+            });
+            self.trials.push(trial.with_ignored_flag(!can_run));
+        }
+    }
+}
+
+fn host_memory() -> Bytes {
+    let mut system = sysinfo::System::new().unwrap();
+    system.refresh_memory();
+    Bytes(system.available_memory().into())
+}
+
+/// Adds each function as a case, under its own name.
+macro_rules! cases {
+    ($suite:ident, $on:expr, $kernel:ident: $($case:ident),* $(,)?) => {
+        $($suite.add($on, $kernel, stringify!($case), $case);)*
+    };
+    ($suite:ident, $on:expr; $($case:ident),* $(,)?) => {
+        $($suite.add_for_test_kernels($on, stringify!($case), $case);)*
+    };
+}
+pub(crate) use cases;
+
+/// One call of `kernel`, on an output that starts poisoned.
+pub fn compute(device: &Device, kernel: &Kernel, problem: &Problem) -> Matrix {
+    Job::new(device, kernel, None, problem).unwrap().compute().unwrap()
+}
+
+#[track_caller]
+pub fn assert_verified(problem: &Problem, output: &Matrix) {
+    if let Some(mismatch) = verify::check(problem, output).mismatch {
+        panic!("{}: {mismatch}", problem.task());
+    }
+}
+
+/// Asserts that every cell is the same number. All NaNs count as one, bar the poison.
+#[track_caller]
+pub fn assert_same(actual: &Matrix, expected: &Matrix) {
+    assert_eq!(actual.size(), expected.size());
+    let is_nan = |x: f32| x.is_nan() && x.to_bits() != verify::POISON.to_bits();
+    for (index, (&x, &y)) in actual.values().iter().zip(expected.values()).enumerate() {
+        let (size, (row, col)) =
+            (actual.size(), (index / actual.size().cols, index % actual.size().cols));
+        assert!(x == y || (is_nan(x) && is_nan(y)), "({row}, {col}) of {size} is {x:e}, not {y:e}");
+    }
+}

@@ -1,0 +1,55 @@
+//! Inputs chosen to expose bugs, and plain loops that say what they should give.
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use warpsmith::Progress;
+use warpsmith::generate::Distribution;
+use warpsmith::matrix::Matrix;
+use warpsmith::problem::{Problem, Shape, Task};
+
+pub type Rng = Xoshiro256PlusPlus;
+
+pub const fn shape(m: usize, n: usize, k: usize) -> Shape {
+    Shape { m, n, k }
+}
+
+pub fn rng() -> Rng {
+    Rng::seed_from_u64(7)
+}
+
+pub fn random(task: Task, from: Distribution) -> Problem {
+    Problem::random(task, from, 7, &Progress::default()).unwrap()
+}
+
+/// A product with `a(rng, row, k)` in A and `b(rng, k, column)` in B.
+pub fn product(
+    shape: Shape,
+    a: impl Fn(&mut Rng, usize, usize) -> f32,
+    b: impl Fn(&mut Rng, usize, usize) -> f32,
+) -> Problem {
+    let ([a_size, b_size], mut rng) = (Task::Matmul(shape).inputs(), rng());
+    let a = Matrix::from_fn(a_size, |row, k| a(&mut rng, row, k)).unwrap();
+    let b = Matrix::from_fn(b_size, |k, col| b(&mut rng, k, col)).unwrap();
+    Problem::product(a, b).unwrap()
+}
+
+/// Small integers leave nothing to round, so every kernel must give the very same result.
+pub fn small_integers(shape: Shape) -> Problem {
+    let integer = |rng: &mut Rng, _, _| rng.random_range(-4..=4) as f32;
+    product(shape, integer, integer)
+}
+
+/// A value with a random sign and all 24 bits in use, between half of `size` and `size`.
+pub fn about(rng: &mut Rng, size: f64) -> f32 {
+    let sign = if rng.random() { 1.0 } else { -1.0 };
+    (sign * size * rng.random_range(0.5..1.0)) as f32
+}
+
+/// The product as `naive` defines it: fused multiply-adds in the order of k.
+pub fn in_order(problem: &Problem) -> Matrix {
+    let [a, b] = problem.inputs();
+    let cell = |row, col| {
+        a.row(row).iter().enumerate().fold(0.0, |sum, (k, x)| x.mul_add(b[(k, col)], sum))
+    };
+    Matrix::from_fn(problem.task().output(), cell).unwrap()
+}

@@ -1,0 +1,27 @@
+//! One suite for every kernel, run in the emulator and on the GPU.
+//!
+//! With no GPU, the `gpu::` tests show as ignored. With `WARPSMITH_REQUIRE_GPU=1` they fail.
+
+mod faults;
+mod harness;
+mod inputs;
+mod large;
+mod matmul;
+mod split;
+mod toolchain;
+mod vectors;
+
+use std::process::ExitCode;
+
+use harness::Suite;
+
+fn main() -> ExitCode {
+    let mut suite = Suite::new();
+    vectors::register(&mut suite);
+    matmul::register(&mut suite);
+    split::register(&mut suite);
+    large::register(&mut suite);
+    toolchain::register(&mut suite);
+    faults::register(&mut suite);
+    suite.run()
+}
