@@ -25,6 +25,7 @@ mod directives;
 mod embed;
 mod error;
 mod sources;
+mod sysroot;
 mod toolchain;
 mod wrapper;
 
@@ -124,13 +125,13 @@ impl Builder {
         let sources = Sources::find(&wrapper)?;
         sources.watch();
 
-        let obstacle = match mode {
-            Mode::CheckedIn => Some(toolchain::Obstacle::Unwanted),
-            _ => toolchain::obstacle(),
+        let rust_src = match mode {
+            Mode::CheckedIn => Err(toolchain::Obstacle::Unwanted),
+            _ => toolchain::rust_src(),
         };
-        match (obstacle, mode) {
-            (None, _) => {
-                let modules = compile::modules(&wrapper, &sources, &self.arches)?;
+        match (rust_src, mode) {
+            (Ok(rust_src), _) => {
+                let modules = compile::modules(&wrapper, &sources, &rust_src, &self.arches)?;
                 for module in &modules {
                     match mode {
                         Mode::Update => checked_in::write(&wrapper, &sources, module)?,
@@ -140,8 +141,8 @@ impl Builder {
                 }
                 Ok((modules, Origin::Compiled))
             }
-            (Some(obstacle), Mode::Update | Mode::Check) => Err(Error::CannotCompile(obstacle)),
-            (Some(obstacle), Mode::Auto | Mode::CheckedIn) => {
+            (Err(obstacle), Mode::Update | Mode::Check) => Err(Error::CannotCompile(obstacle)),
+            (Err(obstacle), Mode::Auto | Mode::CheckedIn) => {
                 let read = |&arch| checked_in::read(&wrapper, &sources, arch);
                 match self.arches.iter().map(read).collect() {
                     Ok(modules) => {

@@ -2,8 +2,10 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
+
+use crate::error::Error;
 
 /// The NVPTX back end is unstable, and its known miscompiles are worked around for this release.
 pub const RUSTC_VERSION: &str = "1.95.0";
@@ -37,23 +39,41 @@ impl Obstacle {
     }
 }
 
-pub fn obstacle() -> Option<Obstacle> {
+/// The folder of the library's sources, if this is the right compiler and it has them.
+pub fn rust_src() -> Result<PathBuf, Obstacle> {
     let version = ask_rustc("--version").unwrap_or_else(|| "an unknown compiler".to_owned());
     let name_and_number = version.split(' ').take(2).collect::<Vec<_>>().join(" ");
     if name_and_number != format!("rustc {RUSTC_VERSION}") {
-        return Some(Obstacle::OtherRustc(name_and_number));
+        return Err(Obstacle::OtherRustc(name_and_number));
     }
-    let core = |sysroot: String| Path::new(&sysroot).join("lib/rustlib/src/rust/library/core");
-    let has_sources = ask_rustc("--print=sysroot").is_some_and(|sysroot| core(sysroot).is_dir());
-    (!has_sources).then_some(Obstacle::NoRustSrc)
+    let sysroot = ask_rustc("--print=sysroot").ok_or(Obstacle::NoRustSrc)?;
+    let components = Path::new(&sysroot).join("lib/rustlib");
+    let rust_src = components.join("src/rust");
+    if rust_src.join("library/core").is_dir() {
+        return Ok(rust_src);
+    }
+    // Otherwise cargo would go on repeating that rust-src is missing, once it is installed.
+    println!("cargo::rerun-if-changed={}", components.display());
+    Err(Obstacle::NoRustSrc)
 }
 
-pub fn sysroot() -> Option<String> {
-    ask_rustc("--print=sysroot")
+/// Runs a rustc or a cargo that compiles for the GPU.
+pub fn compile(command: &mut Command) -> Result<(), Error> {
+    // The back end's features are unstable; this unlocks them on the pinned stable compiler.
+    let output = command.env("RUSTC_BOOTSTRAP", "1").output();
+    let output = output.map_err(|error| Error::Io(command.get_program().into(), error))?;
+    if !output.status.success() {
+        return Err(Error::Compile(String::from_utf8_lossy(&output.stderr).into_owned()));
+    }
+    Ok(())
+}
+
+pub fn rustc() -> Command {
+    Command::new(tool("RUSTC", "rustc"))
 }
 
 fn ask_rustc(question: &str) -> Option<String> {
-    let output = Command::new(tool("RUSTC", "rustc")).arg(question).output().ok()?;
+    let output = rustc().arg(question).output().ok()?;
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 

@@ -1,0 +1,70 @@
+//! Compiling from source: what comes out, and how a mistake reads.
+
+use libtest_mimic::Trial;
+
+use crate::cases;
+use crate::project::{KERNEL_FILE, PTX_FILE, Project};
+use crate::rustc::Rustc;
+
+pub fn cases() -> Vec<Trial> {
+    cases![
+        a_plain_build_is_silent_and_writes_no_source,
+        an_edit_to_a_kernel_reaches_the_ptx,
+        paths_in_the_ptx_are_relative,
+        an_ordinary_error_is_shown_once_with_its_line,
+        an_error_for_the_gpu_alone_is_shown_with_its_line,
+    ]
+}
+
+fn a_plain_build_is_silent_and_writes_no_source(project: &Project) {
+    let built = project.succeeds(Rustc::Real, "");
+    assert!(built.ptx.contains(".entry fill("), "{}", built.ptx);
+    assert!(built.origin.starts_with("compiled from source"), "{}", built.origin);
+    assert_eq!(built.log, "");
+    assert!(!project.has(PTX_FILE));
+}
+
+fn an_edit_to_a_kernel_reaches_the_ptx(project: &Project) {
+    assert!(project.succeeds(Rustc::Real, "").ptx.contains("12345"));
+    project.replace(KERNEL_FILE, "12345", "54321");
+    let ptx = project.succeeds(Rustc::Real, "").ptx;
+    assert!(ptx.contains("54321") && !ptx.contains("12345"), "{ptx}");
+}
+
+fn paths_in_the_ptx_are_relative(project: &Project) {
+    let ptx = project.succeeds(Rustc::Real, "").ptx;
+    for path in
+        ["kernels/src/lib.rs", "library/src/lib.rs", "rust/library/core/src/ops/function.rs"]
+    {
+        // PTX spells a string as a list of bytes, so the braces show that nothing precedes it.
+        let bytes: Vec<_> = path.bytes().map(|byte| byte.to_string()).collect();
+        assert!(ptx.contains(&format!("{{{}}}", bytes.join(", "))), "no `{path}` in:\n{ptx}");
+    }
+}
+
+fn an_ordinary_error_is_shown_once_with_its_line(project: &Project) {
+    project.replace(KERNEL_FILE, "12345_u32", "misspelt");
+    let message = "error[E0425]: cannot find value `misspelt`";
+    let phrases = [message, "--> kernels/src/lib.rs:6:17", "6 |     let value = misspelt;"];
+    let log = project.fails(Rustc::Real, "", &phrases);
+    assert!(log.starts_with(message), "{log}");
+    assert_eq!(log.matches(message).count(), 1, "{log}");
+}
+
+fn an_error_for_the_gpu_alone_is_shown_with_its_line(project: &Project) {
+    // The CPU has a standard library, even for a `no_std` crate.
+    let mistake = "{ extern crate std; std::process::id() }";
+    project.replace(KERNEL_FILE, "12345_u32", mistake);
+    let phrases = [
+        "error: the kernels do not compile for the GPU",
+        "error[E0463]: can't find crate for `std`",
+        "--> kernels/src/lib.rs:6:19",
+        "6 |     let value = { extern crate std;",
+    ];
+    let log = project.fails(Rustc::Real, "", &phrases);
+    assert!(!log.contains("warning"), "{log}");
+
+    // With two errors, rustc's summary reads differently.
+    project.replace(KERNEL_FILE, "#![no_std]", "#![no_std] extern crate alloc;");
+    project.fails(Rustc::Real, "", &["--> kernels/src/lib.rs:1:12", "--> kernels/src/lib.rs:6:19"]);
+}

@@ -1,0 +1,50 @@
+//! That no barrier was duplicated.
+//!
+//! If the compiler gives each arm of a branch its own copy, the threads of one warp wait at two
+//! different barriers. That is undefined, and yet often gives the right answer, so only a count
+//! can catch it.
+
+use libtest_mimic::Trial;
+
+use crate::module::{Kernel, Module};
+
+/// The calls of `thread::sync_threads` and `cluster::sync` in each kernel's source, counting those
+/// in the functions that it calls. A kernel that is not listed has none.
+const BARRIERS: &[(&str, usize)] = &[
+    ("tiled", 2),
+    ("register_tiled", 2),
+    ("split_rows", 2),
+    ("split_product", 1),
+    ("split_repair", 1),
+    ("split_fallback", 2),
+    // From tests/kernels. The first is written to provoke the duplication.
+    ("barrier_between_branches", 1),
+    ("skips_a_barrier", 1),
+];
+
+pub fn trials() -> Vec<Trial> {
+    let kernels = || Module::all().flat_map(Module::kernels);
+    let counts = kernels().map(|kernel| {
+        Trial::test(format!("barriers::{}_has_as_many_as_its_source", kernel.name), move || {
+            let (in_ptx, in_source) = (in_ptx(kernel), in_source(kernel));
+            assert_eq!(in_ptx, in_source, "if the source changed, update `BARRIERS`");
+            Ok(())
+        })
+    });
+    let table = Trial::test("barriers::every_listed_kernel_exists", move || {
+        for (name, _) in BARRIERS {
+            assert!(kernels().any(|kernel| kernel.name == *name), "no kernel is called `{name}`");
+        }
+        Ok(())
+    });
+    counts.chain([table]).collect()
+}
+
+fn in_ptx(kernel: Kernel) -> usize {
+    let spellings = ["bar.sync", "barrier.sync", "barrier.cluster.wait"];
+    spellings.iter().map(|spelling| kernel.body.matches(spelling).count()).sum()
+}
+
+fn in_source(kernel: Kernel) -> usize {
+    BARRIERS.iter().find(|(name, _)| *name == kernel.name).map_or(0, |&(_, count)| count)
+}
