@@ -10,9 +10,12 @@ extern "C" __global__ void naive(const Matrix a, const Matrix b, const Matrix c)
     const size_t row = block_row * blockDim.y + threadIdx.y;
     const size_t col = size_t(blockIdx.x) * blockDim.x + threadIdx.x;
     if (row < c.rows && col < c.cols) {
+        const float* __restrict__ x = a.cells + row * a.cols;
+        const float* __restrict__ y = b.cells + col;
         float sum = 0.0f;
-        for (size_t k = 0; k < a.cols; ++k) {
-            sum += __ldg(&a.cells[row * a.cols + k]) * __ldg(&b.cells[k * b.cols + col]);
+#pragma unroll 16
+        for (int k = 0; k < int(a.cols); ++k, y += b.cols) {
+            sum += x[k] * *y;
         }
         c.cells[row * c.cols + col] = sum;
     }

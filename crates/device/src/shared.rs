@@ -98,11 +98,38 @@ impl<T: Pod, const ROWS: usize, const COLS: usize> SharedTile<T, ROWS, COLS> {
         unsafe { target::store_shared(self.checked_address(row, col), value) }
     }
 
+    /// Reads a cell with no bounds check.
+    ///
+    /// # Safety
+    /// The cell must be inside the tile.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn get_unchecked(self, row: usize, col: usize) -> T {
+        // SAFETY: the caller's promise.
+        unsafe { target::load_shared(self.address_of(row, col)) }
+    }
+
+    /// Writes a cell with no bounds check.
+    ///
+    /// # Safety
+    /// The cell must be inside the tile.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn set_unchecked(self, row: usize, col: usize, value: T) {
+        // SAFETY: the caller's promise.
+        unsafe { target::store_shared(self.address_of(row, col), value) }
+    }
+
     #[inline(always)]
     #[track_caller]
     fn checked_address(self, row: usize, col: usize) -> u32 {
         check_bounds("row", row, ROWS);
         check_bounds("column", col, COLS);
+        self.address_of(row, col)
+    }
+
+    #[inline(always)]
+    fn address_of(self, row: usize, col: usize) -> u32 {
         let size = size_of::<T>() as u32;
         self.address + row as u32 * COLS as u32 * size + col as u32 * size
     }

@@ -85,5 +85,10 @@ fn entry(kernel: &Kernel) -> TokenStream {
         cluster.as_ref().map(|size| quote!(".reqnctapercluster" = #size)),
     ];
     let directives = directives.into_iter().flatten();
-    quote!(::warpsmith_device::ptx_entry!(#arch, #name(#(#params),*), [#(#directives),*]);)
+    // The CPU has no entry point, but a constant that is named only here must not look unused.
+    let used = blocks_per_sm.as_ref().map(|count| quote!(const _: u32 = #count;));
+    quote! {
+        ::warpsmith_device::ptx_entry!(#arch, #name(#(#params),*), [#(#directives),*]);
+        #used
+    }
 }

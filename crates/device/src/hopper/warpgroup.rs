@@ -19,13 +19,13 @@ pub unsafe fn index() -> u32 {
     unsafe { target::from_first_lane(crate::thread::thread_idx_x() / THREADS) }
 }
 
-/// Brings the threads of each warp together again, after they took different branches.
+/// Waits until every thread of this warp is here. What they wrote before is then visible to all.
 ///
 /// # Safety
 /// The whole warp must call it.
 #[inline(always)]
 #[track_caller]
-pub unsafe fn reconverge() {
+pub unsafe fn sync_warp() {
     // SAFETY: the caller's promise.
     unsafe { target::sync_warp() }
 }

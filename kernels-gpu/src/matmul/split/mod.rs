@@ -21,7 +21,7 @@
 //!
 //! Try it: `cargo run --release -- matmul 4000`, or `matmul 200 --backend emulator --kernel split-wgmma`
 
-mod finish;
+pub mod finish;
 pub mod planes;
 pub mod prepare;
 pub mod product;

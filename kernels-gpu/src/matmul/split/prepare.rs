@@ -16,13 +16,13 @@ const LINE_BLOCK: Dim3 = Dim3::x(256);
 
 /// `split_rows` gives a block this many rows, and each row this many threads.
 const ROWS: usize = 4;
-const THREADS_PER_ROW: usize = 128;
+const THREADS_PER_ROW: usize = 256;
 const ROWS_BLOCK: Dim3 = Dim3::xy(ROWS as u32, THREADS_PER_ROW as u32);
-/// Octets that a thread of `split_rows` asks for before it uses the first.
-const IN_FLIGHT: usize = 4;
+const QUADS: usize = 4;
+const ROWS_PER_SM: u32 = 1;
 
-/// Steps of a column that one thread of `split_scan` reads.
-const SCAN_STEPS: usize = 2;
+/// Values of a column that one thread of `split_scan` reads.
+const SCAN_DEPTH: usize = 32;
 
 /// The launch of [`split_reset()`].
 pub fn reset_launch(m: usize, n: usize) -> Launch {
@@ -55,7 +55,7 @@ pub fn rows_launch(m: usize) -> Launch {
 ///
 /// x counts rows and y counts octets: a warp then reads 256 bytes of each of four rows, and writes
 /// runs of 64.
-#[kernel(arch = "sm_90a", block = ROWS_BLOCK)]
+#[kernel(arch = "sm_90a", block = ROWS_BLOCK, blocks_per_sm = ROWS_PER_SM)]
 pub fn split_rows(
     a: Matrix<f32>,
     planes: VectorMut<Octet>,
@@ -66,18 +66,16 @@ pub fn split_rows(
     let (layout, tally) = (RowPlanes::new(a.cols()), Tally::new(stats));
     let (row, tx, ty) =
         (grid::col(), thread::thread_idx_x() as usize, thread::thread_idx_y() as usize);
-    let octets = layout.steps * OCTETS;
-    let batches = || grid::steps(ty, octets, IN_FLIGHT * THREADS_PER_ROW);
+    let my_octets = || grid::steps(ty, layout.steps * OCTETS, THREADS_PER_ROW);
 
     if ty == 0 {
         ceilings.set(tx, Ceiling::LOWEST.0);
     }
     thread::sync_threads(); // The ceilings are set before anybody raises them.
     let mut ceiling = Ceiling::LOWEST;
-    for first in batches() {
-        for value in read_batch(a, row, first).as_flattened() {
-            ceiling = ceiling.above(*value);
-        }
+    for first in grid::steps(4 * ty, a.cols(), 4 * QUADS * THREADS_PER_ROW) {
+        let quads: [[f32; 4]; QUADS] = array::from_fn(|i| a.get_run_or_zero(row, first + 4 * i * THREADS_PER_ROW));
+        ceiling = ceiling.above(quads.as_flattened());
     }
     ceilings.atomic_max(tx, ceiling.0);
     thread::sync_threads(); // Everybody has raised them before anybody reads them.
@@ -88,46 +86,38 @@ pub fn split_rows(
     }
 
     let mut faint = 0;
-    for first in batches() {
-        for (i, values) in read_batch(a, row, first).iter().enumerate() {
-            let octet = first + i * THREADS_PER_ROW;
-            if octet < octets {
-                let halves = split(*values, ceiling.scale());
-                layout.store(planes, row, octet, &halves);
-                faint += halves.faint;
-            }
-        }
+    for octet in my_octets() {
+        let halves = split(read_octet(a, row, octet), ceiling.scale());
+        layout.store(planes, row, octet, &halves);
+        faint += halves.faint;
     }
     tally.add_faint(row, faint);
 }
 
+/// Eight values in two loads, the widest there are.
 #[inline(always)]
-fn read_batch(a: Matrix<f32>, row: usize, first_octet: usize) -> [[f32; 8]; IN_FLIGHT] {
-    let mut batch = [[0.0; 8]; IN_FLIGHT];
-    for (i, octet) in batch.iter_mut().enumerate() {
-        for (j, quad) in octet.as_chunks_mut::<4>().0.iter_mut().enumerate() {
-            *quad = a.get_run_or_zero(row, 8 * (first_octet + i * THREADS_PER_ROW) + 4 * j);
-        }
-    }
-    batch
+fn read_octet(a: Matrix<f32>, row: usize, octet: usize) -> [f32; 8] {
+    let quads: [[f32; 4]; 2] = array::from_fn(|i| a.get_run_or_zero(row, 8 * octet + 4 * i));
+    array::from_fn(|i| quads[i / 4][i % 4])
 }
 
 /// The launch of [`split_scan()`].
 pub fn scan_launch(n: usize, k: usize) -> Launch {
-    Launch::per_tile((k, n), (SCAN_STEPS * STEP, LINE_BLOCK.x as usize), LINE_BLOCK)
+    Launch::per_tile((k, n), (SCAN_DEPTH, LINE_BLOCK.x as usize), LINE_BLOCK)
 }
 
 /// Finds the ceilings of B. A column is spread over many blocks, so the split must wait for the
 /// next kernel.
 #[kernel(arch = "sm_90a", block = LINE_BLOCK)]
 pub fn split_scan(b: Matrix<f32>, stats: VectorMut<LineStats>) {
-    let mut ceiling = Ceiling::LOWEST;
-    for step in 0..SCAN_STEPS {
-        for &value in &read_step(b, grid::col(), grid::block_row() * SCAN_STEPS + step) {
-            ceiling = ceiling.above(value);
-        }
+    let (top, col) = (grid::block_row() * SCAN_DEPTH, grid::col());
+    if b.contains(top, col) {
+        // Reading the last row again changes no maximum. With no branch between them, all the
+        // loads are under way before the first is needed.
+        let last = b.rows() - 1;
+        let values: [f32; SCAN_DEPTH] = array::from_fn(|i| b.get(last.min(top + i), col));
+        Tally::new(stats).raise(col, Ceiling::LOWEST.above(&values));
     }
-    Tally::new(stats).raise(grid::col(), ceiling);
 }
 
 /// The launch of [`split_cols()`].
@@ -146,7 +136,7 @@ pub fn split_cols(
     let (layout, tally, col) = (ColPlanes::new(b.rows()), Tally::new(stats), grid::col());
     // From the bottom up: the rows that the scan read last are still in the L2 cache.
     let Some(step) = layout.steps.checked_sub(grid::block_row() + 1) else { return };
-    let values = read_step(b, col, step);
+    let values: [f32; STEP] = array::from_fn(|i| b.get_or_zero(step * STEP + i, col));
     let ceiling = tally.ceiling(col);
     let mut faint = 0;
     for (i, values) in values.as_chunks::<8>().0.iter().enumerate() {
@@ -158,9 +148,4 @@ pub fn split_cols(
     if grid::block_row() == 0 {
         status.cast::<u32>().atomic_max(status::CEILING_OF_B, ceiling.0);
     }
-}
-
-#[inline(always)]
-fn read_step(b: Matrix<f32>, col: usize, step: usize) -> [f32; STEP] {
-    array::from_fn(|i| b.get_or_zero(step * STEP + i, col))
 }

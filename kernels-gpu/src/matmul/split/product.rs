@@ -18,7 +18,7 @@ use warpsmith_device::hopper::warpgroup;
 use warpsmith_device::hopper::wgmma::{self, Accumulator, Fragment, Octet, Operand};
 use warpsmith_device::prelude::*;
 
-use super::finish::Output;
+use super::finish::{Output, Trays};
 use super::planes::{ColPlanes, RowPlanes, STEP};
 use super::ring::{Ring, StageBarriers, Stages};
 use super::scaling::LineStats;
@@ -27,7 +27,6 @@ use super::tiles::{CLUSTER, Tiles};
 
 const PINGPONG: bool = false;
 const REGS_A: bool = true;
-const EPILOGUE: bool = true;
 
 const BM: usize = RowPlanes::TILE;
 const BN: usize = ColPlanes::TILE;
@@ -65,6 +64,7 @@ pub unsafe fn split_product(
     status: VectorMut<Status>,
     doubts: VectorMut<Doubt>,
     #[shared] stages: Stages,
+    #[shared] trays: Trays,
     #[shared] full: StageBarriers,
     #[shared] empty: StageBarriers,
 ) {
@@ -75,7 +75,7 @@ pub unsafe fn split_product(
         let group = warpgroup::index();
         if group < CONSUMERS {
             warpgroup::claim_registers::<CONSUMER_REGISTERS>();
-            consume(ring, Output { rows, cols, c, status, doubts }, k, group);
+            consume(ring, Output { rows, cols, c, status, doubts, trays }, k, group);
         } else {
             warpgroup::release_registers::<PRODUCER_REGISTERS>();
             if thread::thread_idx_x() == CONSUMERS * warpgroup::THREADS {
@@ -111,7 +111,6 @@ unsafe fn produce(
 /// For a whole warpgroup of the ring's consumers, with an output as [`split_product()`] demands.
 #[inline(always)]
 unsafe fn consume(mut ring: Ring, output: Output, k: usize, group: u32) {
-    let me = thread::thread_idx_x();
     let first_row = group * wgmma::M as u32;
     if PINGPONG && group == 1 {
         unsafe { warpgroup::named_arrive(1) };
@@ -135,16 +134,10 @@ unsafe fn consume(mut ring: Ring, output: Output, k: usize, group: u32) {
                 }
             }
         }
-        let (down, across) = wgmma::position(me as usize, 0);
-        let (row, col) = (tile_row * BM + down, tile_col * BN + across);
-        if row < output.c.rows() && (EPILOGUE || totals.as_flattened().iter().sum::<f32>() == 1.234)
-        {
-            for (panel, total) in totals.iter_mut().enumerate() {
-                // SAFETY: the tile exists, and the statistics are padded to whole tiles.
-                unsafe { output.finish(total, row, col + panel * wgmma::N) };
-            }
+        for (panel, total) in totals.iter().enumerate() {
+            // SAFETY: the whole warp is here, and the statistics are padded to whole tiles.
+            unsafe { output.finish(total, tile_row * BM, tile_col * BN + panel * wgmma::N) };
         }
-        unsafe { warpgroup::reconverge() };
     }
     if PINGPONG && group == 0 {
         unsafe { warpgroup::named_sync(1) };

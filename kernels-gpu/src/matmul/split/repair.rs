@@ -37,7 +37,7 @@ pub fn split_repair(
             sum = fma(a.get(row, k), b.get(k, col), sum);
         }
         // Fold the upper half of the sums onto the lower, until one is left.
-        let mut half = THREADS / 2;
+        let mut half = thread::block_dim_x() as usize / 2;
         while half > 0 {
             if (half..2 * half).contains(&me) {
                 sums.set(me, sum);

@@ -39,11 +39,12 @@ impl Ceiling {
     /// Any lower, and the scale would not be an f32.
     pub const LOWEST: Self = Self(power_of_two(-111).to_bits());
 
-    /// Raises it, if need be, above `value` too.
+    /// Raises it, if need be, above all of `values` too.
     #[inline(always)]
-    pub fn above(self, value: f32) -> Self {
+    pub fn above(self, values: &[f32]) -> Self {
         const EXPONENT: u32 = f32::INFINITY.to_bits();
-        let next_power = (value.to_bits() & EXPONENT) + f32::MIN_POSITIVE.to_bits();
+        let highest = values.iter().fold(0, |highest, value| highest.max(value.to_bits() & EXPONENT));
+        let next_power = highest + f32::MIN_POSITIVE.to_bits();
         Self(self.0.max(next_power.min(EXPONENT)))
     }
 
