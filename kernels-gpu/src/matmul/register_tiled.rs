@@ -71,8 +71,13 @@ pub fn register_tiled(
         thread::sync_threads(); // Nobody overwrites them until all have finished reading.
     }
     for (i, sums) in sums.iter().enumerate() {
+        let row = top + ty + i * SIDE;
+        // Without this branch, ptxas works out all 64 addresses first, and runs out of registers.
+        if row >= c.rows() {
+            return;
+        }
         for (j, &sum) in sums.iter().enumerate() {
-            c.set_if_inside(top + ty + i * SIDE, left + tx + j * SIDE, sum);
+            c.set_if_inside(row, left + tx + j * SIDE, sum);
         }
     }
 }

@@ -50,21 +50,3 @@ pub unsafe fn claim_registers<const COUNT: u32>() {
     // SAFETY: the caller's promise.
     unsafe { target::claim_registers::<COUNT>() }
 }
-
-/// Tuning: named barrier wait.
-/// # Safety
-/// Tuning.
-#[inline(always)]
-pub unsafe fn named_sync(id: u32) {
-    // SAFETY: the caller's promise.
-    unsafe { target::named_sync(id) }
-}
-
-/// Tuning: named barrier arrive.
-/// # Safety
-/// Tuning.
-#[inline(always)]
-pub unsafe fn named_arrive(id: u32) {
-    // SAFETY: the caller's promise.
-    unsafe { target::named_arrive(id) }
-}

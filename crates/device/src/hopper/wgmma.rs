@@ -124,15 +124,6 @@ pub unsafe fn multiply(d: &mut Accumulator, a: Fragment, b: Operand, accumulate:
     unsafe { target::wgmma_m64n128k16(d, a.0, b.descriptor(), accumulate) }
 }
 
-/// Tuning.
-/// # Safety
-/// Tuning.
-#[inline(always)]
-pub unsafe fn multiply_shared(d: &mut Accumulator, a: Operand, b: Operand, accumulate: bool) {
-    // SAFETY: the caller's promise.
-    unsafe { target::wgmma_ss(d, a.descriptor(), b.descriptor(), accumulate) }
-}
-
 /// Closes the batch.
 ///
 /// # Safety

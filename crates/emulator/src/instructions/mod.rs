@@ -63,10 +63,6 @@ pub unsafe fn sync_warp() {
 pub unsafe fn release_registers<const COUNT: u32>() {}
 pub use release_registers as claim_registers;
 
-pub unsafe fn named_sync(_: u32) {}
-pub unsafe fn named_arrive(_: u32) {}
-pub unsafe fn wgmma_ss(_: &mut [f32; 64], _: u64, _: u64, _: bool) {}
-
 #[inline]
 pub fn fma(a: f32, b: f32, c: f32) -> f32 {
     a.mul_add(b, c)

@@ -46,7 +46,9 @@ impl Output {
     #[inline(always)]
     pub unsafe fn finish(self, sums: &Accumulator, top: usize, left: usize) {
         let me = thread::thread_idx_x() as usize;
-        for (nth, piece) in sums.as_chunks::<{ PIECE_ROWS * PIECE_COLS / 32 }>().0.iter().enumerate() {
+        for (nth, piece) in
+            sums.as_chunks::<{ PIECE_ROWS * PIECE_COLS / 32 }>().0.iter().enumerate()
+        {
             let col = left + nth * PIECE_COLS + 4 * (me % LANES_PER_ROW);
             // SAFETY: the caller's promise. Positions lie in this warp's own tray, and it meets
             // between writing the tray, reading it, and writing it again.
@@ -99,7 +101,8 @@ impl Output {
         unsafe {
             core::hint::assert_unchecked(status::DOUBTS < counts.len());
             // Once the list has overflowed the count no longer matters, and atomics are slow.
-            if self.c.contains(row, col) && counts.get(status::DOUBTS) as usize <= self.doubts.len() {
+            if self.c.contains(row, col) && counts.get(status::DOUBTS) as usize <= self.doubts.len()
+            {
                 let slot = counts.atomic_add(status::DOUBTS, 1) as usize;
                 if slot < self.doubts.len() {
                     self.doubts.set_unchecked(slot, [row as u64, col as u64]);

@@ -17,7 +17,9 @@
 //! | [`repair`] | `split_repair`, `split_fallback` | redo those cells in f32, or all of C if need be |
 //!
 //! [`scaling`] has the arithmetic that they share, [`planes`] the layout of the halves, and
-//! [`status`] the few words in which they leave each other notes. docs/accuracy.md has the proof.
+//! [`status`] the few words in which they leave each other notes. The product has three helpers:
+//! [`tiles`] deals out the work, [`ring`] brings in the halves, and [`finish`] stores the sums.
+//! docs/accuracy.md derives the error bound.
 //!
 //! Try it: `cargo run --release -- matmul 4000`, or `matmul 200 --backend emulator --kernel split-wgmma`
 

@@ -18,8 +18,8 @@ const LINE_BLOCK: Dim3 = Dim3::x(256);
 const ROWS: usize = 4;
 const THREADS_PER_ROW: usize = 256;
 const ROWS_BLOCK: Dim3 = Dim3::xy(ROWS as u32, THREADS_PER_ROW as u32);
+/// The 16-byte loads that each of those threads has under way at once.
 const QUADS: usize = 4;
-const ROWS_PER_SM: u32 = 1;
 
 /// Values of a column that one thread of `split_scan` reads.
 const SCAN_DEPTH: usize = 32;
@@ -55,7 +55,7 @@ pub fn rows_launch(m: usize) -> Launch {
 ///
 /// x counts rows and y counts octets: a warp then reads 256 bytes of each of four rows, and writes
 /// runs of 64.
-#[kernel(arch = "sm_90a", block = ROWS_BLOCK, blocks_per_sm = ROWS_PER_SM)]
+#[kernel(arch = "sm_90a", block = ROWS_BLOCK, blocks_per_sm = 1)]
 pub fn split_rows(
     a: Matrix<f32>,
     planes: VectorMut<Octet>,
@@ -74,7 +74,8 @@ pub fn split_rows(
     thread::sync_threads(); // The ceilings are set before anybody raises them.
     let mut ceiling = Ceiling::LOWEST;
     for first in grid::steps(4 * ty, a.cols(), 4 * QUADS * THREADS_PER_ROW) {
-        let quads: [[f32; 4]; QUADS] = array::from_fn(|i| a.get_run_or_zero(row, first + 4 * i * THREADS_PER_ROW));
+        let quads: [[f32; 4]; QUADS] =
+            array::from_fn(|i| a.get_run_or_zero(row, first + 4 * i * THREADS_PER_ROW));
         ceiling = ceiling.above(quads.as_flattened());
     }
     ceilings.atomic_max(tx, ceiling.0);

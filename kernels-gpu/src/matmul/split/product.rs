@@ -25,9 +25,6 @@ use super::scaling::LineStats;
 use super::status::{Doubt, Status};
 use super::tiles::{CLUSTER, Tiles};
 
-const PINGPONG: bool = false;
-const REGS_A: bool = true;
-
 const BM: usize = RowPlanes::TILE;
 const BN: usize = ColPlanes::TILE;
 const CONSUMERS: u32 = (BM / wgmma::M) as u32;
@@ -112,19 +109,15 @@ unsafe fn produce(
 #[inline(always)]
 unsafe fn consume(mut ring: Ring, output: Output, k: usize, group: u32) {
     let first_row = group * wgmma::M as u32;
-    if PINGPONG && group == 1 {
-        unsafe { warpgroup::named_arrive(1) };
-    }
     for (tile_row, tile_col) in Tiles::new(output.c.rows(), output.c.cols()).of_this_block() {
         let mut totals: [Accumulator; PANELS] = [[0.0; _]; _];
         for _ in 0..RowPlanes::new(k).steps as u32 {
             let (a, b) = ring.acquire();
             // SAFETY: the whole warpgroup is here, and the stage is ours until it is released.
             unsafe {
-                let sa = a.offset(first_row);
-                let a = if REGS_A { StepOfA::load(sa) } else { core::mem::zeroed() };
+                let a = StepOfA::load(a.offset(first_row));
                 for (panel, total) in totals.iter_mut().enumerate() {
-                    let part = a.times(sa, b.offset((panel * wgmma::N) as u32), group);
+                    let part = a.times(b.offset((panel * wgmma::N) as u32));
                     if panel == PANELS - 1 {
                         ring.release();
                     }
@@ -138,9 +131,6 @@ unsafe fn consume(mut ring: Ring, output: Output, k: usize, group: u32) {
             // SAFETY: the whole warp is here, and the statistics are padded to whole tiles.
             unsafe { output.finish(total, tile_row * BM, tile_col * BN + panel * wgmma::N) };
         }
-    }
-    if PINGPONG && group == 0 {
-        unsafe { warpgroup::named_sync(1) };
     }
 }
 
@@ -167,36 +157,20 @@ impl StepOfA {
     /// # Safety
     /// For a whole warpgroup, with `b` at 128 columns of a slab of [`ColPlanes`].
     #[inline(always)]
-    unsafe fn times(&self, sa: Operand, b: Operand, group: u32) -> Accumulator {
+    unsafe fn times(&self, b: Operand) -> Accumulator {
         let (b_hi, b_lo) = (b, b.offset(ColPlanes::LO as u32));
         let mut part = [0.0; _];
         // SAFETY: the caller's promise, and `part` is not touched between `begin` and `wait`.
         unsafe {
-            if PINGPONG {
-                warpgroup::named_sync(1 + group);
-            }
             wgmma::begin();
             for (term, &(a, b)) in
                 [(&self.lo, b_hi), (&self.hi, b_lo), (&self.hi, b_hi)].iter().enumerate()
             {
                 for (i, &a) in a.iter().enumerate() {
-                    if REGS_A {
-                        wgmma::multiply(&mut part, a, b.slice(i), (term, i) != (0, 0));
-                    } else {
-                        let a = if term == 0 { sa.offset(RowPlanes::LO as u32) } else { sa };
-                        wgmma::multiply_shared(
-                            &mut part,
-                            a.slice(i),
-                            b.slice(i),
-                            (term, i) != (0, 0),
-                        );
-                    }
+                    wgmma::multiply(&mut part, a, b.slice(i), (term, i) != (0, 0));
                 }
             }
             wgmma::commit();
-            if PINGPONG {
-                warpgroup::named_arrive(2 - group);
-            }
             wgmma::wait(&mut part);
         }
         part

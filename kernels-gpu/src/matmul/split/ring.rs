@@ -83,8 +83,7 @@ impl Ring {
         unsafe {
             full.arrive_expecting((STAGE_OCTETS * size_of::<Octet>()) as u32);
             copy::to_shared((stages, to_a), (a, from_a..from_a + RowPlanes::SLAB), full);
-            if CLUSTER == 1 { copy::to_shared((stages, to_b), (b, from_b..from_b + SHARE_OF_B), full); } else {
-            copy::to_cluster((stages, to_b), (b, from_b..from_b + SHARE_OF_B), full, CLUSTER); }
+            copy::to_cluster((stages, to_b), (b, from_b..from_b + SHARE_OF_B), full, CLUSTER);
         }
         self.advance();
     }

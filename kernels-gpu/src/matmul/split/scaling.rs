@@ -43,7 +43,8 @@ impl Ceiling {
     #[inline(always)]
     pub fn above(self, values: &[f32]) -> Self {
         const EXPONENT: u32 = f32::INFINITY.to_bits();
-        let highest = values.iter().fold(0, |highest, value| highest.max(value.to_bits() & EXPONENT));
+        let highest =
+            values.iter().fold(0, |highest, value| highest.max(value.to_bits() & EXPONENT));
         let next_power = highest + f32::MIN_POSITIVE.to_bits();
         Self(self.0.max(next_power.min(EXPONENT)))
     }

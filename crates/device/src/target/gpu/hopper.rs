@@ -21,16 +21,6 @@ pub unsafe fn sync_warp() {
 }
 
 #[inline(always)]
-pub unsafe fn named_sync(id: u32) {
-    asm!("bar.sync {}, 256;", in(reg32) id, options(nostack));
-}
-
-#[inline(always)]
-pub unsafe fn named_arrive(id: u32) {
-    asm!("bar.arrive {}, 256;", in(reg32) id, options(nostack));
-}
-
-#[inline(always)]
 pub unsafe fn release_registers<const COUNT: u32>() {
     asm!("setmaxnreg.dec.sync.aligned.u32 {};", const COUNT, options(nostack));
 }
@@ -128,19 +118,6 @@ macro_rules! with_accumulator {
                 "{{{a0}, {a1}, {a2}, {a3}}}, {b}, keep, 1, 1, 0; }}",
                 inout(reg32) d[0], $(inout(reg32) d[$i],)*
                 a0 = in(reg32) a[0], a1 = in(reg32) a[1], a2 = in(reg32) a[2], a3 = in(reg32) a[3],
-                b = in(reg64) b, accumulate = in(reg32) u32::from(accumulate), options(nostack),
-            );
-        }
-
-        #[inline(always)]
-        pub unsafe fn wgmma_ss(d: &mut [f32; 64], a: u64, b: u64, accumulate: bool) {
-            asm!(
-                "{{ .reg .pred keep; setp.ne.b32 keep, {accumulate}, 0;",
-                "wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16",
-                concat!("{{{0}", $(", {", $i, "}",)* "}},"),
-                "{a}, {b}, keep, 1, 1, 0, 0; }}",
-                inout(reg32) d[0], $(inout(reg32) d[$i],)*
-                a = in(reg64) a,
                 b = in(reg64) b, accumulate = in(reg32) u32::from(accumulate), options(nostack),
             );
         }
