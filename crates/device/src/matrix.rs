@@ -58,8 +58,8 @@ impl<T: Pod, A: Access> MatrixView<T, A> {
     #[inline(always)]
     #[track_caller]
     pub fn get_or_zero(self, row: usize, col: usize) -> T {
-        // SAFETY: checked by the condition.
         if self.contains(row, col) {
+            // SAFETY: just checked.
             unsafe { A::load(self.address_of(row, col)) }
         } else {
             T::zeroed()

@@ -1,0 +1,75 @@
+//! Machines whose driver or card will not do, as tests/fake-driver plays them.
+
+use std::fs;
+
+use libtest_mimic::Trial;
+use warpsmith_test_support::FAKE_DRIVER;
+
+use crate::command::{Machine, assert_has, assert_verified};
+
+const CUDA_12_4: u32 = 12040;
+const STARTS: u32 = 0;
+
+pub fn all() -> Vec<Trial> {
+    crate::trials![
+        the_reason_for_having_no_gpu_is_given,
+        a_card_too_old_for_the_kernel_is_named,
+        a_driver_too_old_for_the_kernel_is_named,
+        a_card_that_is_not_there_is_named,
+        a_problem_too_large_for_the_card_gives_the_bytes,
+        rejected_ptx_comes_with_the_log,
+    ]
+}
+
+fn machine_with(driver: u32, result_of_start: u32, sm: u32) -> Machine {
+    let machine = Machine::as_it_is();
+    // The bindings try both names, and must find one library under them.
+    fs::write(machine.path("libcuda.so.1"), FAKE_DRIVER).unwrap();
+    std::os::unix::fs::symlink("libcuda.so.1", machine.path("libcuda.so")).unwrap();
+    let (folder, settings) = (machine.path(""), format!("{driver} {result_of_start} {sm}"));
+    machine.with("LD_LIBRARY_PATH", folder).with("FAKE_DRIVER", settings)
+}
+
+fn the_reason_for_having_no_gpu_is_given() {
+    for (machine, cause, remedy) in [
+        (machine_with(10020, STARTS, 75), "too old: it is for CUDA 10.2", "update"),
+        (machine_with(CUDA_12_4, 100, 75), "finds no device", "CUDA_VISIBLE_DEVICES"),
+        (machine_with(CUDA_12_4, 803, 75), "does not start: unsupported display", "reboot"),
+        (machine_with(CUDA_12_4, STARTS, 61), "(Fake Card) has 6.1", "emulator"),
+    ] {
+        let report = machine.json("matmul 9");
+        assert_verified(&report, "cpu", "cpu");
+        assert_has(report["no_gpu"].as_str().unwrap(), &[cause]);
+        machine.refuses("matmul 9 --backend gpu", 3, &[cause, remedy]);
+        assert_has(&machine.text("doctor"), &[cause, remedy]);
+    }
+}
+
+fn a_card_too_old_for_the_kernel_is_named() {
+    let cause = "`split-wgmma` needs compute capability 9.0, but GPU 0 (Fake Card) has 8.6";
+    let machine = machine_with(CUDA_12_4, STARTS, 86);
+    machine.refuses("matmul 9 --kernel split-wgmma", 3, &[cause, "--backend emulator"]);
+}
+
+fn a_driver_too_old_for_the_kernel_is_named() {
+    let phrases = ["needs a driver for CUDA 12.0, but this one is for CUDA 11.8", "update"];
+    machine_with(11080, STARTS, 90).refuses("matmul 9 --kernel split-wgmma", 3, &phrases);
+}
+
+fn a_card_that_is_not_there_is_named() {
+    let phrases = ["no GPU 1: this machine has 1", "nvidia-smi -L"];
+    machine_with(CUDA_12_4, STARTS, 75).refuses("vecadd 9 --device 1", 3, &phrases);
+}
+
+/// The fake has no function that allocates, so this also shows that none was called.
+fn a_problem_too_large_for_the_card_gives_the_bytes() {
+    let cause = "GPU 0 (Fake Card): 1200000000 bytes (1.2 GB) needed, 1000000000 bytes (1.0 GB)";
+    machine_with(CUDA_12_4, STARTS, 90).refuses("matmul 10000", 3, &[cause, "smaller problem"]);
+}
+
+fn rejected_ptx_comes_with_the_log() {
+    let machine = machine_with(CUDA_12_4, STARTS, 75);
+    let phrases = ["rejected the sm_75 PTX", "log: line 7: the fake driver says no", "help: "];
+    machine.refuses("vecadd 9", 3, &phrases);
+    assert_has(&machine.text("doctor"), &phrases);
+}

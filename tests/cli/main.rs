@@ -1,0 +1,43 @@
+//! The `warpsmith` command, run as a user runs it.
+//!
+//! With no GPU, the `gpu::` tests show as ignored. With `WARPSMITH_REQUIRE_GPU=1` they fail.
+
+mod arguments;
+mod command;
+#[cfg(target_os = "linux")]
+mod drivers;
+mod files;
+mod gpu;
+mod no_gpu;
+
+use std::process::ExitCode;
+
+use libtest_mimic::{Arguments, Trial};
+
+/// A test for each function of the calling module, under its own name.
+macro_rules! trials {
+    ($($case:ident),* $(,)?) => {{
+        let module = module_path!().trim_start_matches("cli::");
+        vec![$(crate::trial(module, stringify!($case), $case)),*]
+    }};
+}
+use trials;
+
+fn trial(module: &str, name: &str, case: fn()) -> Trial {
+    Trial::test(format!("{module}::{name}"), move || {
+        case();
+        Ok(())
+    })
+}
+
+fn main() -> ExitCode {
+    let trials = [
+        arguments::all(),
+        #[cfg(target_os = "linux")]
+        drivers::all(),
+        files::all(),
+        gpu::all(),
+        no_gpu::all(),
+    ];
+    libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit_code()
+}

@@ -1,0 +1,218 @@
+//! That verification rejects the wrong results that kernels really give, and never a right one.
+
+use warpsmith::Progress;
+use warpsmith::generate::Distribution::{self, Gaussian, Uniform};
+use warpsmith::matrix::{Matrix, Size};
+use warpsmith::problem::{Problem, Shape, Task};
+use warpsmith::verify::{self, Mismatch, POISON};
+
+/// The sums of the main job, but fewer of them.
+const SHAPE: Shape = Shape { m: 24, n: 200, k: 4000 };
+const LONG_SUMS: Shape = Shape { m: 12, n: 16, k: 100_000 };
+
+fn random(task: Task, from: Distribution) -> Problem {
+    Problem::random(task, from, 3, &Progress::default()).unwrap()
+}
+
+fn random_products(shape: Shape) -> [Problem; 2] {
+    [Uniform, Gaussian].map(|from| random(Task::Matmul(shape), from))
+}
+
+/// The same values, as if they came from the user's files.
+fn as_given(problem: &Problem) -> Problem {
+    let [a, b] = problem.inputs().clone();
+    Problem::product(a, b).unwrap()
+}
+
+fn constant(shape: Shape, x: f32, y: f32) -> Problem {
+    let [a, b] = Task::Matmul(shape).inputs();
+    let filled = |size, value| Matrix::from_fn(size, |_, _| value).unwrap();
+    Problem::product(filled(a, x), filled(b, y)).unwrap()
+}
+
+/// A product of one cell.
+fn dot(row: &[f32], col: &[f32]) -> Problem {
+    let a = Matrix::from_fn(Size::new(1, row.len()), |_, k| row[k]).unwrap();
+    let b = Matrix::from_fn(Size::new(col.len(), 1), |k, _| col[k]).unwrap();
+    Problem::product(a, b).unwrap()
+}
+
+type Sum = fn(&[(f32, f32)]) -> f32;
+
+fn fused(terms: &[(f32, f32)]) -> f32 {
+    terms.iter().fold(0.0, |sum, &(x, y)| x.mul_add(y, sum))
+}
+
+fn unfused_and_backwards(terms: &[(f32, f32)]) -> f32 {
+    terms.iter().rev().fold(0.0, |sum, (x, y)| sum + x * y)
+}
+
+fn pairwise(terms: &[(f32, f32)]) -> f32 {
+    match terms.split_at(terms.len() / 2) {
+        ([], rest) => fused(rest),
+        (left, right) => pairwise(left) + pairwise(right),
+    }
+}
+
+const CORRECT_SUMS: [Sum; 3] = [fused, unfused_and_backwards, pairwise];
+
+/// Rounds the factors to TF32's 11 significant bits, and makes no other error.
+fn tf32(terms: &[(f32, f32)]) -> f32 {
+    let round = |x: f32| f64::from(f32::from_bits((x.to_bits() + 0x1000) & !0x1fff));
+    terms.iter().map(|&(x, y)| round(x) * round(y)).sum::<f64>() as f32
+}
+
+fn multiply(problem: &Problem, sum: Sum) -> Matrix {
+    let [a, b] = problem.inputs();
+    let cell = |row, col| {
+        let terms = a.row(row).iter().enumerate().map(|(k, &x)| (x, b[(k, col)]));
+        sum(&terms.collect::<Vec<_>>())
+    };
+    Matrix::from_fn(problem.task().output(), cell).unwrap()
+}
+
+fn mismatch(problem: &Problem, output: &Matrix) -> Option<Mismatch> {
+    verify::check(problem, output).mismatch
+}
+
+fn place_of_mismatch(problem: &Problem, output: &Matrix) -> Option<(usize, usize)> {
+    mismatch(problem, output).map(|Mismatch { row, col, .. }| (row, col))
+}
+
+fn admits(problem: &Problem, value: f32) -> bool {
+    mismatch(problem, &Matrix::from_fn(Size::new(1, 1), |_, _| value).unwrap()).is_none()
+}
+
+#[track_caller]
+fn assert_accepts_correct_sums(problem: &Problem) {
+    for sum in CORRECT_SUMS {
+        if let Some(mismatch) = mismatch(problem, &multiply(problem, sum)) {
+            panic!("{}: {mismatch}", problem.task());
+        }
+    }
+}
+
+#[test]
+fn one_nan_infinity_or_unwritten_cell_is_rejected() {
+    let [generated, _] = random_products(SHAPE);
+    let correct = multiply(&generated, fused);
+    for problem in [as_given(&generated), generated] {
+        for (cell, value) in [((0, 0), f32::NAN), ((9, 77), f32::INFINITY), ((23, 199), POISON)] {
+            let mut output = correct.clone();
+            output[cell] = value;
+            assert_eq!(place_of_mismatch(&problem, &output), Some(cell));
+        }
+    }
+}
+
+#[test]
+fn every_cell_is_checked_where_the_reference_is_made_in_tiles() {
+    let [problem, _] = random_products(Shape { m: 515, n: 1030, k: 2 });
+    let mut output = multiply(&problem, fused);
+    // From the last to the first, as the first wrong cell is the one that is named.
+    for cell in [(514, 1029), (512, 0), (511, 1024), (511, 511), (0, 512)] {
+        output[cell] += 1e-3;
+        assert_eq!(place_of_mismatch(&problem, &output), Some(cell));
+    }
+}
+
+#[test]
+fn one_k_dropped_across_a_row_is_rejected() {
+    for problem in random_products(SHAPE) {
+        let ([a, b], correct) = (problem.inputs(), multiply(&problem, fused));
+        for (row, k) in (0..SHAPE.m).zip((0..SHAPE.k).rev().step_by(173)) {
+            let mut output = correct.clone();
+            (0..SHAPE.n).for_each(|col| output[(row, col)] -= a[(row, k)] * b[(k, col)]);
+            assert_eq!(place_of_mismatch(&problem, &output).map(|(row, _)| row), Some(row));
+        }
+    }
+}
+
+#[test]
+fn the_error_of_tf32_is_rejected() {
+    for problem in [SHAPE, Shape { k: 64, ..SHAPE }].into_iter().flat_map(random_products) {
+        assert!(mismatch(&problem, &multiply(&problem, tf32)).is_some(), "{}", problem.task());
+    }
+}
+
+#[test]
+fn correct_products_of_random_inputs_are_accepted() {
+    let short_sums = [1, 2, 3, 17].map(|k| Shape { m: 300, n: 300, k });
+    for problem in short_sums.into_iter().chain([SHAPE, LONG_SUMS]).flat_map(random_products) {
+        assert_accepts_correct_sums(&problem);
+    }
+}
+
+#[test]
+fn correct_products_of_constant_inputs_are_accepted() {
+    // Their roundings all lean one way, far past the bound for random inputs.
+    for (x, y) in [(0.1, 0.3), (1.0, 1.0), (0.0, 5.0), (-1.1, 0.7), (1e-23, 1e-22), (1e17, 1e16)] {
+        for k in [0, 1, 4000, 100_000] {
+            assert_accepts_correct_sums(&constant(Shape { m: 2, n: 3, k }, x, y));
+        }
+    }
+}
+
+#[test]
+fn a_correct_sum_that_cancels_is_accepted() {
+    assert_accepts_correct_sums(&dot(&[1e8, 1.0, -1e8], &[1.0; 3]));
+}
+
+#[test]
+fn given_inputs_are_held_to_the_worst_case() {
+    let problem = constant(Shape { m: 1, n: 1, k: 100 }, 1.0, 1.0);
+    assert!(admits(&problem, 100.0005));
+    assert!(!admits(&problem, 100.001));
+    // Nothing was rounded, so nothing may be off.
+    assert!(!admits(&dot(&[0.0, 1.0], &[1.0, 0.0]), 1e-30));
+}
+
+#[test]
+fn either_outcome_passes_where_the_magnitudes_overflow() {
+    let problem = dot(&[3e38, 3e38, -3e38], &[1.0; 3]);
+    assert!(admits(&problem, 3e38) && admits(&problem, f32::INFINITY));
+    assert!(!admits(&problem, 1e38) && !admits(&problem, POISON));
+    assert!(!admits(&dot(&[1e38, 1e38, -1e38], &[1.0; 3]), f32::INFINITY));
+}
+
+#[test]
+fn nan_and_infinity_in_the_inputs_must_reach_the_result() {
+    let infinite = dot(&[f32::INFINITY, 1.0], &[-2.0, 1.0]);
+    assert!(admits(&infinite, f32::NEG_INFINITY));
+    assert!([f32::INFINITY, f32::NAN, f32::MIN].iter().all(|&wrong| !admits(&infinite, wrong)));
+
+    let undefined = dot(&[f32::INFINITY, 1.0], &[0.0, 1.0]);
+    assert!(admits(&undefined, f32::NAN));
+    assert!([1.0, f32::INFINITY, POISON].iter().all(|&wrong| !admits(&undefined, wrong)));
+}
+
+#[test]
+fn vectors_are_checked_to_their_last_element() {
+    for task in [Task::Vecadd(100_003), Task::Saxpy(100_003)] {
+        let (problem, mut output) = (random(task, Uniform), Matrix::zeros(task.output()).unwrap());
+        warpsmith::cpu::compute(&problem, &mut output, &Progress::default());
+        assert_eq!(place_of_mismatch(&problem, &output), None);
+        output[(0, 100_002)] += 1e-6;
+        assert_eq!(place_of_mismatch(&problem, &output), Some((0, 100_002)));
+    }
+}
+
+#[test]
+fn a_failure_names_the_row_the_column_and_both_values() {
+    let problem = constant(Shape { m: 3, n: 4, k: 2 }, 1.5, 2.0);
+    for (value, words) in [(6.5, "is 6.5"), (POISON, "was never written")] {
+        let mut output = multiply(&problem, fused);
+        output[(2, 1)] = value;
+        let message = mismatch(&problem, &output).unwrap().to_string();
+        let expected = format!("row 2, column 1 {words}, but should be 6.0 (to within 6.4e-6)");
+        assert_eq!(message, expected);
+    }
+}
+
+#[test]
+fn the_relative_error_is_a_ratio_of_frobenius_norms() {
+    let problem = constant(Shape { m: 2, n: 2, k: 1 }, 1.0, 2.0);
+    let mut output = multiply(&problem, fused);
+    output[(1, 1)] = 3.0;
+    assert_eq!(verify::check(&problem, &output).relative_error, 0.25);
+}
