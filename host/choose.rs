@@ -1,21 +1,121 @@
-//! What `--kernel auto` means.
+//! What `--kernel auto` means: the kernel for which a small model predicts the least time.
+//!
+//! A launch lasts as long as its busiest SM, which has some tiles of C to take through all the
+//! steps along k. The data plays no part here: `split-wgmma` judges that on the device.
 
-use warpsmith_runtime::GpuInfo;
+use warpsmith_kernels::matmul::split::planes::{ColPlanes, RowPlanes, STEP};
+use warpsmith_kernels::matmul::{naive, register_tiled, tiled};
 
 use crate::catalog::{self, Kernel};
 use crate::problem::{Shape, Task};
 
-/// The kernels that could do `task` on `gpu`, the fastest first. The emulator (`None`) is fastest
-/// with the plainest.
-pub fn ranking(task: Task, gpu: Option<&GpuInfo>) -> Vec<&'static Kernel> {
-    let mut kernels: Vec<_> = catalog::kernels_of(task.op()).collect();
-    if let (Task::Matmul(shape), Some(gpu)) = (task, gpu) {
-        let time = |kernel| estimate(kernel, shape, gpu.sms);
-        kernels.sort_by(|a, b| time(a).total_cmp(&time(b)));
-    }
-    kernels
+/// A kernel's costs in microseconds, fitted to its times on a Hopper card. Other cards are slower
+/// in all the kernels that they run, which leaves the order much the same.
+struct Costs {
+    kernel: &'static Kernel,
+    /// The rows and columns of a tile, and the k in a step.
+    tile: ((usize, usize), usize),
+    launch: f64,
+    per_tile: f64,
+    /// A step of one tile, on an SM with other tiles to turn to while it waits for memory.
+    step: f64,
+    /// A step on an SM that has none.
+    lone_step: f64,
+    /// Work before the product, for each value of A and B and for each row of A.
+    per_value_and_row: (f64, f64),
 }
 
-fn estimate(kernel: &Kernel, shape: Shape, _sms: u32) -> f64 {
-    if *kernel == catalog::SPLIT_WGMMA { 0.0 } else { shape.flops() }
+static MATMULS: [Costs; 4] = [
+    Costs {
+        kernel: &catalog::NAIVE,
+        tile: (naive::TILING.tile, 1),
+        launch: 5.0,
+        per_tile: 0.14,
+        step: 0.0105,
+        lone_step: 0.04,
+        per_value_and_row: (0.0, 0.0),
+    },
+    Costs {
+        kernel: &catalog::TILED,
+        tile: (tiled::TILING.tile, tiled::TILE),
+        launch: 4.0,
+        per_tile: 0.1,
+        step: 0.98,
+        lone_step: 1.15,
+        per_value_and_row: (0.0, 0.0),
+    },
+    Costs {
+        kernel: &catalog::REGISTER_TILED,
+        tile: (register_tiled::TILING.tile, register_tiled::BK),
+        launch: 4.0,
+        per_tile: 1.0,
+        step: 1.1,
+        lone_step: 1.35,
+        per_value_and_row: (0.0, 0.0),
+    },
+    Costs {
+        kernel: &catalog::SPLIT_WGMMA,
+        tile: ((RowPlanes::TILE, ColPlanes::TILE), STEP),
+        launch: 22.0,
+        per_tile: 8.0,
+        step: 1.03,
+        lone_step: 1.03,
+        per_value_and_row: (3e-6, 0.0034),
+    },
+];
+
+impl Costs {
+    fn time(&self, Shape { m, n, k }: Shape, sms: u32) -> f64 {
+        let (((rows, cols), depth), (per_value, per_row)) = (self.tile, self.per_value_and_row);
+        let pieces = |side: usize, piece| side.div_ceil(piece) as f64;
+        let tiles = (pieces(m, rows) * pieces(n, cols) / f64::from(sms)).ceil();
+        let steps = pieces(k, depth) * (tiles * self.step).max(self.lone_step);
+        let preparation = (m as f64 + n as f64) * k as f64 * per_value + m as f64 * per_row;
+        self.launch + preparation + steps + tiles * self.per_tile
+    }
+}
+
+/// The kernels that could do `task` on a card with so many SMs, the fastest first. The emulator
+/// (`None`) is fastest with the plainest.
+pub fn ranking(task: Task, sms: Option<u32>) -> Vec<&'static Kernel> {
+    let (Task::Matmul(shape), Some(sms)) = (task, sms) else {
+        return catalog::kernels_of(task.op()).collect();
+    };
+    let mut costs: Vec<_> = MATMULS.iter().collect();
+    costs.sort_by(|a, b| a.time(shape, sms).total_cmp(&b.time(shape, sms)));
+    costs.into_iter().map(|costs| costs.kernel).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::problem::Op;
+
+    fn on_132_sms([m, n, k]: [usize; 3]) -> Vec<&'static str> {
+        let ranking = ranking(Task::Matmul(Shape { m, n, k }), Some(132));
+        ranking.into_iter().map(|kernel| kernel.name).collect()
+    }
+
+    #[test]
+    fn the_kernel_that_was_measured_fastest_comes_first() {
+        for (shape, fastest) in [
+            ([256, 256, 256], "tiled"),
+            ([640, 640, 640], "split-wgmma"),
+            ([4000, 4000, 4000], "split-wgmma"),
+            ([256, 256, 65_536], "split-wgmma"),
+            ([65_536, 32, 256], "tiled"),
+            ([4096, 4096, 16], "register-tiled"),
+            ([1, 65_536, 256], "naive"),
+        ] {
+            assert_eq!(on_132_sms(shape)[0], fastest, "{shape:?}");
+        }
+    }
+
+    #[test]
+    fn every_matmul_kernel_is_ranked_for_any_shape() {
+        for side in [0, 1, usize::MAX] {
+            let ranking = on_132_sms([side; 3]);
+            assert!(catalog::kernels_of(Op::Matmul).all(|kernel| ranking.contains(&kernel.name)));
+        }
+    }
 }

@@ -137,8 +137,8 @@ impl Placement {
         };
         let fits = |kernel| memory::check_device(&device, Job::bytes(kernel, task), on_host(task));
 
-        let mut candidates =
-            kernel.map_or_else(|| choose::ranking(task, gpu), |kernel| vec![kernel]);
+        let mut candidates = kernel
+            .map_or_else(|| choose::ranking(task, gpu.map(|gpu| gpu.sms)), |kernel| vec![kernel]);
         candidates.retain(|kernel| runs(kernel).is_ok());
         let fitting = candidates.iter().copied().find(|&kernel| fits(kernel).is_ok());
         // If none will do, the plainest kernel makes the smallest demands, so it gives the error.

@@ -17,10 +17,11 @@ use warpsmith_device::prelude::*;
 
 use super::Tiling;
 
-/// The block's tile of C is BM x BN, and it moves along k by BK.
+/// The block's tile of C is BM x BN.
 const BM: usize = 128;
 const BN: usize = 128;
-const BK: usize = 8;
+/// The block moves along k by this much.
+pub const BK: usize = 8;
 /// A thread's share of the tile is TM x TN.
 const TM: usize = 8;
 const TN: usize = 8;

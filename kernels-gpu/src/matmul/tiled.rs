@@ -14,7 +14,8 @@ use warpsmith_device::prelude::*;
 
 use super::Tiling;
 
-const TILE: usize = 32;
+/// The side of a tile.
+pub const TILE: usize = 32;
 
 /// A thread for each cell.
 pub const TILING: Tiling = Tiling::per_cell(Dim3::xy(TILE as u32, TILE as u32));
