@@ -78,13 +78,9 @@ impl Scratch {
             self;
         let (m, n, k, a, b, c) = (*m, *n, *k, &operands.a, &operands.b, &mut operands.c);
 
-        let args = (&mut *rows, &mut *cols, &mut *status);
-        device.launch::<prepare::split_reset>(prepare::reset_launch(m, n), args)?;
-        let args = (a, &mut *a_planes, &mut *rows, &mut *status);
-        device.launch::<prepare::split_rows>(prepare::rows_launch(m), args)?;
-        device.launch::<prepare::split_scan>(prepare::scan_launch(n, k), (b, &mut *cols))?;
-        let args = (b, &mut *b_planes, &mut *cols, &mut *status);
-        device.launch::<prepare::split_cols>(prepare::cols_launch(n, k), args)?;
+        device.launch::<prepare::split_reset>(prepare::RESET_LAUNCH, (&mut *status,))?;
+        let args = (a, b, &mut *a_planes, &mut *b_planes, &mut *rows, &mut *cols, &mut *status);
+        device.launch::<prepare::split_prepare>(prepare::launch(m, n, k), args)?;
 
         let args = (&*a_planes, &*b_planes, &*rows, &*cols, k, &mut *c, &mut *status, &mut *doubts);
         // SAFETY: `new` gave every buffer the length for this shape, and the launch is its own.

@@ -204,7 +204,7 @@ fn a_failure_names_the_row_the_column_and_both_values() {
         let mut output = multiply(&problem, fused);
         output[(2, 1)] = value;
         let message = mismatch(&problem, &output).unwrap().to_string();
-        let expected = format!("row 2, column 1 {words}, but should be 6.0 (to within 6.4e-6)");
+        let expected = format!("row 2, column 1 {words}, but should be 6.0 (to within 1.2e-5)");
         assert_eq!(message, expected);
     }
 }

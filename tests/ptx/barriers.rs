@@ -13,7 +13,7 @@ use crate::module::{Kernel, Module};
 const BARRIERS: &[(&str, usize)] = &[
     ("tiled", 2),
     ("register_tiled", 2),
-    ("split_rows", 2),
+    ("split_prepare", 4),
     ("split_product", 1),
     ("split_repair", 1),
     ("split_fallback", 2),

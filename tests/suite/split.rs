@@ -25,6 +25,7 @@ pub fn register(suite: &mut Suite) {
         subnormals_keep_their_bits,
         values_may_be_near_the_largest_f32,
         any_mix_of_exponents_keeps_the_bound,
+        lines_too_long_to_hold_are_scaled_by_all_their_values,
         positive_sums_do_not_drift,
         the_identity_changes_at_most_the_last_bit,
         a_block_takes_several_tiles,
@@ -53,7 +54,8 @@ fn run_within_bound(device: &Device, kernel: &Kernel, problem: &Problem) -> (Mat
             a.row(row).iter().enumerate().map(|(k, &x)| f64::from(x) * f64::from(b[(k, col)]));
         let (sum, magnitude) =
             terms.fold((0.0, 0.0), |(sum, all), term| (sum + term, all + term.abs()));
-        let bound = (33.0 + k / 32.0) * 2f64.powi(-24) * magnitude + k * 2f64.powi(-149);
+        let units = if k <= 32.0 { 33.0 } else { 94.0 + k / 64.0 };
+        let bound = units * 2f64.powi(-24) * magnitude + k * 2f64.powi(-149);
         let actual = f64::from(output[(row, col)]);
         assert!(
             (actual - sum).abs() <= bound,
@@ -136,6 +138,13 @@ fn any_mix_of_exponents_keeps_the_bound(device: &Device, kernel: &Kernel) {
         let (_, verdict) = run_within_bound(device, kernel, &product(shape(8, 8, k), value, value));
         assert!(matches!(verdict, Verdict::Repair(_)), "{verdict:?}");
     }
+}
+
+fn lines_too_long_to_hold_are_scaled_by_all_their_values(device: &Device, kernel: &Kernel) {
+    // Missed by the scale, the last value of each line would overflow fp16.
+    let value = |rng: &mut Rng, k| about(rng, if k == 4200 { 100.0 } else { 1.0 });
+    let problem = product(shape(3, 5, 4201), |rng, _, k| value(rng, k), |rng, k, _| value(rng, k));
+    assert_eq!(run_within_bound(device, kernel, &problem).1, Verdict::Repair(0));
 }
 
 fn positive_sums_do_not_drift(device: &Device, kernel: &Kernel) {

@@ -52,6 +52,17 @@ pub struct Barrier {
 }
 
 impl Barrier {
+    /// Arrives.
+    ///
+    /// # Safety
+    /// The phase must still be waiting for an arrival.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn arrive(self) {
+        // SAFETY: the caller's promise.
+        unsafe { target::mbarrier_arrive(self.address) }
+    }
+
     /// Arrives, and holds the phase open until copies have delivered `bytes` more.
     ///
     /// # Safety

@@ -145,3 +145,10 @@ pub unsafe fn wait(d: &mut Accumulator) {
     // SAFETY: the caller's promise.
     unsafe { target::wgmma_wait(d) }
 }
+
+/// Has the compiler finish computing `sums` here. Left alone it may put that off until after the
+/// next batch, and hold the operands in registers that are not to spare.
+#[inline(always)]
+pub fn pin(sums: &mut Accumulator) {
+    target::pin(sums);
+}

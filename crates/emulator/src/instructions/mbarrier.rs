@@ -46,6 +46,12 @@ pub unsafe fn mbarrier_init(barrier: u32, arrivals: u32) {
 }
 
 #[track_caller]
+pub unsafe fn mbarrier_arrive(barrier: u32) {
+    let at = Location::caller();
+    with_thread(|thread| arrive(thread, thread.block, barrier, 0, at));
+}
+
+#[track_caller]
 pub unsafe fn mbarrier_arrive_expecting(barrier: u32, bytes: u32) {
     let at = Location::caller();
     with_thread(|thread| arrive(thread, thread.block, barrier, bytes, at));

@@ -74,6 +74,9 @@ pub unsafe fn wgmma_m64n128k16(_: &mut [f32; 64], a: [u32; 4], b: u64, accumulat
     });
 }
 
+/// It steers the GPU's compiler, and does nothing.
+pub fn pin(_: &mut [f32; 64]) {}
+
 pub unsafe fn wgmma_commit() {
     with_thread(|thread| {
         thread.products.committed.borrow_mut().append(&mut thread.products.open.borrow_mut());

@@ -4,21 +4,26 @@
 //! warp would write 32 bytes to each of 8 rows. So the warp first lays a *piece* of its sums out on
 //! a tray in shared memory, and picks them up again row by row, four neighbours to a thread.
 
-use warpsmith_device::hopper::warpgroup;
-use warpsmith_device::hopper::wgmma::{self, Accumulator};
+use core::array;
+
+use warpsmith_device::hopper::{warpgroup, wgmma};
 use warpsmith_device::prelude::*;
 
-use super::planes::RowPlanes;
+use super::planes::{ColPlanes, RowPlanes};
 use super::scaling::{self, Line, LineStats};
 use super::status::{self, Doubt, Status};
+use super::sums::Totals;
 
-/// A piece is a warp's rows of an accumulator, by as many columns as the spare shared memory takes.
+/// A piece is a warp's rows of the tile, by as many columns as the spare shared memory takes.
 const PIECE_ROWS: usize = 16;
 const PIECE_COLS: usize = 64;
+const PIECES: usize = ColPlanes::TILE / PIECE_COLS;
 const LANES_PER_ROW: usize = PIECE_COLS / 4;
 
-/// The warps' trays, one below the other. The padding puts neighbouring rows in different banks.
-pub type Trays = SharedTile<[f32; 2], { RowPlanes::TILE }, { PIECE_COLS / 2 + 2 }>;
+/// The warps' trays, one below the other, as pairs of sums. The padding puts neighbouring rows in
+/// different banks, and has room for each row's statistics.
+pub type Trays = SharedTile<[u32; 2], { RowPlanes::TILE }, { PIECE_COLS / 2 + 2 }>;
+const STATS_IN_TRAY: usize = PIECE_COLS / 2;
 
 /// Where sums go, and what is needed to get them there.
 #[derive(Clone, Copy)]
@@ -38,28 +43,33 @@ pub struct Output {
 }
 
 impl Output {
-    /// Finishes an accumulator of the tile whose first row is `top`, from column `left` on.
+    /// Finishes a warp's share of the tile whose first cell is (`top`, `left`).
     ///
     /// # Safety
-    /// For a whole consumer warp. `rows` must cover C, `cols` must reach as far as the accumulator,
-    /// and `status` must not be empty.
+    /// For a whole consumer warp. `rows` must cover C, `cols` must reach as far as the tile, and
+    /// `status` must not be empty.
     #[inline(always)]
-    pub unsafe fn finish(self, sums: &Accumulator, top: usize, left: usize) {
+    pub unsafe fn finish(self, totals: &Totals, top: usize, left: usize) {
         let me = thread::thread_idx_x() as usize;
-        for (nth, piece) in
-            sums.as_chunks::<{ PIECE_ROWS * PIECE_COLS / 32 }>().0.iter().enumerate()
-        {
-            let col = left + nth * PIECE_COLS + 4 * (me % LANES_PER_ROW);
-            // SAFETY: the caller's promise. Positions lie in this warp's own tray, and it meets
-            // between writing the tray, reading it, and writing it again.
-            unsafe {
-                let cols = core::array::from_fn(|i| Line::new(self.cols.get_unchecked(col + i)));
-                for (index, &pair) in piece.as_chunks::<2>().0.iter().enumerate() {
+        let my_col = |piece| left + piece * PIECE_COLS + 4 * (me % LANES_PER_ROW);
+        let pieces = totals.as_flattened().as_chunks::<{ PIECE_ROWS * PIECE_COLS / 32 }>().0;
+        // SAFETY: the caller's promise. Positions lie in this warp's own tray, and it meets between
+        // writing the tray, reading it, and writing it again.
+        unsafe {
+            // All statistics are fetched now: later, each load would queue behind the stores.
+            let cols: [[LineStats; 4]; PIECES] =
+                array::from_fn(|nth| array::from_fn(|i| self.cols.get_unchecked(my_col(nth) + i)));
+            let down = me / 32 * PIECE_ROWS + me % 32;
+            if me % 32 < PIECE_ROWS && top + down < self.c.rows() {
+                self.trays.set_unchecked(down, STATS_IN_TRAY, self.rows.get_unchecked(top + down));
+            }
+            for (nth, piece) in pieces.iter().enumerate() {
+                for (index, &[a, b]) in piece.as_chunks::<2>().0.iter().enumerate() {
                     let (down, across) = wgmma::position(me, 2 * index);
-                    self.trays.set_unchecked(down, across / 2, pair);
+                    self.trays.set_unchecked(down, across / 2, [a.to_bits(), b.to_bits()]);
                 }
                 warpgroup::sync_warp();
-                self.empty_tray(top, col, &cols);
+                self.empty_tray(top, my_col(nth), &array::from_fn(|i| Line::new(cols[nth][i])));
                 warpgroup::sync_warp();
             }
         }
@@ -76,9 +86,9 @@ impl Output {
             // SAFETY: the row is inside both the warp's tray and C.
             let (row, [a, b], [c, d]) = unsafe {
                 let pair = |across| self.trays.get_unchecked(down, across);
-                (Line::new(self.rows.get_unchecked(top + down)), pair(across), pair(across + 1))
+                (Line::new(pair(STATS_IN_TRAY)), pair(across), pair(across + 1))
             };
-            let (mut sums, mut doubtful) = ([a, b, c, d], 0u32);
+            let (mut sums, mut doubtful) = ([a, b, c, d].map(f32::from_bits), 0u32);
             for (i, sum) in sums.iter_mut().enumerate() {
                 doubtful |= u32::from(scaling::is_doubtful(*sum, row, cols[i])) << i;
                 *sum = scaling::unscale(*sum, row, cols[i]);

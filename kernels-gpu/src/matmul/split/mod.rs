@@ -12,14 +12,14 @@
 //!
 //! | file | kernels | job |
 //! |---|---|---|
-//! | [`prepare`] | `split_reset`, `split_rows`, `split_scan`, `split_cols` | scale each row of A and column of B into fp16's range, and split it |
+//! | [`prepare`] | `split_reset`, `split_prepare` | scale each row of A and column of B into fp16's range, and split it |
 //! | [`product`] | `split_product` | multiply the halves; list the cells of C that it cannot vouch for |
 //! | [`repair`] | `split_repair`, `split_fallback` | redo those cells in f32, or all of C if need be |
 //!
 //! [`scaling`] has the arithmetic that they share, [`planes`] the layout of the halves, and
-//! [`status`] the few words in which they leave each other notes. The product has three helpers:
-//! [`tiles`] deals out the work, [`ring`] brings in the halves, and [`finish`] stores the sums.
-//! docs/accuracy.md derives the error bound.
+//! [`status`] the few words in which they leave each other notes. The product has four helpers:
+//! [`tiles`] deals out the work, [`ring`] brings in the halves, [`sums`] multiplies them, and
+//! [`finish`] stores the result. docs/accuracy.md derives the error bound.
 //!
 //! Try it: `cargo run --release -- matmul 4000`, or `matmul 200 --backend emulator --kernel split-wgmma`
 
@@ -31,4 +31,5 @@ pub mod repair;
 pub mod ring;
 pub mod scaling;
 pub mod status;
+pub mod sums;
 pub mod tiles;

@@ -1,152 +1,156 @@
 //! Turns A and B into planes of fp16 halves.
 //!
-//! A line cannot be scaled until its largest value is known, so each is read twice. Memory sets the
-//! speed here, and the work is arranged so that the second read finds its data in a cache.
+//! A line (a row of A, or a column of B) cannot be scaled until its largest value is known, and
+//! memory sets the speed here, so it should not be read twice. A block therefore takes a few whole
+//! lines, and *holds* them in its registers while it finds their ceilings. Only the part of a long
+//! line that does not fit is read again.
+//!
+//! ```text
+//! block: some neighbouring lines      thread: every so-many-th octet (8 values) of one of them
+//! ```
 
 use core::array;
 
 use warpsmith_device::hopper::wgmma::Octet;
 use warpsmith_device::prelude::*;
 
-use super::planes::{ColPlanes, OCTETS, RowPlanes, STEP};
+use super::planes::{ColPlanes, OCTETS, Planes, RowPlanes};
 use super::scaling::{Ceiling, LineStats, Tally, split};
 use super::status::{self, Status};
 
-const LINE_BLOCK: Dim3 = Dim3::x(256);
+const THREADS: usize = 512;
+const BLOCK: Dim3 = Dim3::x(THREADS as u32);
 
-/// `split_rows` gives a block this many rows, and each row this many threads.
-const ROWS: usize = 4;
-const THREADS_PER_ROW: usize = 256;
-const ROWS_BLOCK: Dim3 = Dim3::xy(ROWS as u32, THREADS_PER_ROW as u32);
-/// The 16-byte loads that each of those threads has under way at once.
-const QUADS: usize = 4;
+/// The octets that a thread holds. All their loads are under way at once.
+const HELD: usize = 8;
+const HELD_BY_BLOCK: usize = THREADS * HELD * 8;
 
-/// Values of a column that one thread of `split_scan` reads.
-const SCAN_DEPTH: usize = 32;
+/// With fewer, a block would use only a part of each 32-byte sector that it reads of B.
+const FEWEST_LINES: usize = 8;
+/// It divides the tiles of both planes.
+const MOST_LINES: usize = RowPlanes::TILE;
+
+type Ceilings = SharedArray<u32, MOST_LINES>;
 
 /// The launch of [`split_reset()`].
-pub fn reset_launch(m: usize, n: usize) -> Launch {
-    Launch::per_element(RowPlanes::padded(m).max(ColPlanes::padded(n)), LINE_BLOCK)
-}
+pub const RESET_LAUNCH: Launch = Launch { grid: Dim3::x(1), block: Dim3::x(1) };
 
 /// Wipes the last call's notes.
 #[kernel(arch = "sm_90a")]
-pub fn split_reset(
+pub fn split_reset(status: VectorMut<Status>) {
+    status.set(0, status::INITIAL);
+}
+
+/// The launch of [`split_prepare()`]: blocks for the columns of B, then for the rows of A.
+pub fn launch(m: usize, n: usize, k: usize) -> Launch {
+    let lines = ColPlanes::padded(n).saturating_add(RowPlanes::padded(m));
+    Launch::per_tile((1, lines), (1, 1 << log_of_lines_per_block(k)), BLOCK)
+}
+
+/// Scales and splits A and B, which also transposes B.
+#[kernel(arch = "sm_90a", block = BLOCK, blocks_per_sm = 1)]
+pub fn split_prepare(
+    a: Matrix<f32>,
+    b: Matrix<f32>,
+    a_planes: VectorMut<Octet>,
+    b_planes: VectorMut<Octet>,
     rows: VectorMut<LineStats>,
     cols: VectorMut<LineStats>,
     status: VectorMut<Status>,
+    #[shared] ceilings: Ceilings,
 ) {
-    for lines in &[rows, cols] {
-        for line in grid::stride(lines.len()) {
-            lines.set(line, [Ceiling::LOWEST.0, 0]);
-        }
-    }
-    if grid::col() == 0 {
-        status.set(0, status::INITIAL);
+    let (k, status) = (a.cols(), status.cast::<u32>());
+    let first_line = grid::block_col() << log_of_lines_per_block(k);
+    let (highest, ceiling) = if first_line < cols.len() {
+        let read = |col, k| array::from_fn(|i| b.get_or_zero(k + i, col));
+        let share = Share::new(first_line, k, Tally::new(cols), ceilings);
+        (status::CEILING_OF_B, share.split(read, ColPlanes::new(k), b_planes))
+    } else {
+        // Two loads, the widest there are.
+        let read = |row, k| {
+            let quads: [[f32; 4]; 2] = array::from_fn(|i| a.get_run_or_zero(row, k + 4 * i));
+            array::from_fn(|i| quads[i / 4][i % 4])
+        };
+        let share = Share::new(first_line - cols.len(), k, Tally::new(rows), ceilings);
+        (status::CEILING_OF_A, share.split(read, RowPlanes::new(k), a_planes))
+    };
+    if let Some(ceiling) = ceiling {
+        status.atomic_max(highest, ceiling.0);
     }
 }
 
-/// The launch of [`split_rows()`].
-pub fn rows_launch(m: usize) -> Launch {
-    Launch::per_element(RowPlanes::padded(m), ROWS_BLOCK)
-}
-
-/// Scales and splits A. A block has whole rows to itself, so it can do both reads.
-///
-/// x counts rows and y counts octets: a warp then reads 256 bytes of each of four rows, and writes
-/// runs of 64.
-#[kernel(arch = "sm_90a", block = ROWS_BLOCK, blocks_per_sm = 1)]
-pub fn split_rows(
-    a: Matrix<f32>,
-    planes: VectorMut<Octet>,
-    stats: VectorMut<LineStats>,
-    status: VectorMut<Status>,
-    #[shared] ceilings: SharedArray<u32, ROWS>,
-) {
-    let (layout, tally) = (RowPlanes::new(a.cols()), Tally::new(stats));
-    let (row, tx, ty) =
-        (grid::col(), thread::thread_idx_x() as usize, thread::thread_idx_y() as usize);
-    let my_octets = || grid::steps(ty, layout.steps * OCTETS, THREADS_PER_ROW);
-
-    if ty == 0 {
-        ceilings.set(tx, Ceiling::LOWEST.0);
-    }
-    thread::sync_threads(); // The ceilings are set before anybody raises them.
-    let mut ceiling = Ceiling::LOWEST;
-    for first in grid::steps(4 * ty, a.cols(), 4 * QUADS * THREADS_PER_ROW) {
-        let quads: [[f32; 4]; QUADS] =
-            array::from_fn(|i| a.get_run_or_zero(row, first + 4 * i * THREADS_PER_ROW));
-        ceiling = ceiling.above(quads.as_flattened());
-    }
-    ceilings.atomic_max(tx, ceiling.0);
-    thread::sync_threads(); // Everybody has raised them before anybody reads them.
-    let ceiling = Ceiling(ceilings.get(tx));
-    if ty == 0 {
-        tally.raise(row, ceiling);
-        status.cast::<u32>().atomic_max(status::CEILING_OF_A, ceiling.0);
-    }
-
-    let mut faint = 0;
-    for octet in my_octets() {
-        let halves = split(read_octet(a, row, octet), ceiling.scale());
-        layout.store(planes, row, octet, &halves);
-        faint += halves.faint;
-    }
-    tally.add_faint(row, faint);
-}
-
-/// Eight values in two loads, the widest there are.
+/// A block takes as many lines as it can hold, within limits. That is a power of two, so that
+/// threads find their places by shifts: a GPU has no instruction for dividing integers.
 #[inline(always)]
-fn read_octet(a: Matrix<f32>, row: usize, octet: usize) -> [f32; 8] {
-    let quads: [[f32; 4]; 2] = array::from_fn(|i| a.get_run_or_zero(row, 8 * octet + 4 * i));
-    array::from_fn(|i| quads[i / 4][i % 4])
+fn log_of_lines_per_block(k: usize) -> u32 {
+    let log_of_length = k.clamp(1, HELD_BY_BLOCK).next_power_of_two().trailing_zeros();
+    (HELD_BY_BLOCK.ilog2() - log_of_length).clamp(FEWEST_LINES.ilog2(), MOST_LINES.ilog2())
 }
 
-/// The launch of [`split_scan()`].
-pub fn scan_launch(n: usize, k: usize) -> Launch {
-    Launch::per_tile((k, n), (SCAN_DEPTH, LINE_BLOCK.x as usize), LINE_BLOCK)
+/// One thread's octets of one line: `first`, and those that follow so far `apart`.
+struct Share {
+    line: usize,
+    /// The line's place in the block.
+    slot: usize,
+    first: usize,
+    apart: usize,
+    tally: Tally,
+    ceilings: Ceilings,
 }
 
-/// Finds the ceilings of B. A column is spread over many blocks, so the split must wait for the
-/// next kernel.
-#[kernel(arch = "sm_90a", block = LINE_BLOCK)]
-pub fn split_scan(b: Matrix<f32>, stats: VectorMut<LineStats>) {
-    let (top, col) = (grid::block_row() * SCAN_DEPTH, grid::col());
-    if b.contains(top, col) {
-        // Reading the last row again changes no maximum. With no branch between them, all the
-        // loads are under way before the first is needed.
-        let last = b.rows() - 1;
-        let values: [f32; SCAN_DEPTH] = array::from_fn(|i| b.get(last.min(top + i), col));
-        Tally::new(stats).raise(col, Ceiling::LOWEST.above(&values));
+impl Share {
+    #[inline(always)]
+    fn new(first_line: usize, k: usize, tally: Tally, ceilings: Ceilings) -> Self {
+        let (me, shift) = (thread::thread_idx_x() as usize, log_of_lines_per_block(k));
+        let (slot, first, apart) = (me % (1 << shift), me >> shift, THREADS >> shift);
+        Self { line: first_line + slot, slot, first, apart, tally, ceilings }
     }
-}
 
-/// The launch of [`split_cols()`].
-pub fn cols_launch(n: usize, k: usize) -> Launch {
-    Launch::per_tile((k, ColPlanes::padded(n)), (STEP, LINE_BLOCK.x as usize), LINE_BLOCK)
-}
+    /// For the whole block. `read` gives eight values of a line, from some k on, with zeros beyond
+    /// the matrix. The first thread of each line gets its ceiling back.
+    #[inline(always)]
+    fn split<const TILE: usize>(
+        self,
+        read: impl Fn(usize, usize) -> [f32; 8],
+        layout: Planes<TILE>,
+        planes: VectorMut<Octet>,
+    ) -> Option<Ceiling> {
+        let Self { line, slot, first, apart, tally, ceilings } = self;
+        let octets = layout.steps * OCTETS;
+        let held: [[f32; 8]; HELD] = array::from_fn(|i| read(line, 8 * (first + i * apart)));
+        let the_rest = || grid::steps(first + HELD * apart, octets, apart);
 
-/// Scales and splits B. A thread takes one step of one column, which also transposes it.
-#[kernel(arch = "sm_90a", block = LINE_BLOCK)]
-pub fn split_cols(
-    b: Matrix<f32>,
-    planes: VectorMut<Octet>,
-    stats: VectorMut<LineStats>,
-    status: VectorMut<Status>,
-) {
-    let (layout, tally, col) = (ColPlanes::new(b.rows()), Tally::new(stats), grid::col());
-    // From the bottom up: the rows that the scan read last are still in the L2 cache.
-    let Some(step) = layout.steps.checked_sub(grid::block_row() + 1) else { return };
-    let values: [f32; STEP] = array::from_fn(|i| b.get_or_zero(step * STEP + i, col));
-    let ceiling = tally.ceiling(col);
-    let mut faint = 0;
-    for (i, values) in values.as_chunks::<8>().0.iter().enumerate() {
-        let halves = split(*values, ceiling.scale());
-        layout.store(planes, col, step * OCTETS + i, &halves);
-        faint += halves.faint;
-    }
-    tally.add_faint(col, faint);
-    if grid::block_row() == 0 {
-        status.cast::<u32>().atomic_max(status::CEILING_OF_B, ceiling.0);
+        if first == 0 {
+            ceilings.set(slot, Ceiling::LOWEST.0);
+            tally.start(line);
+        }
+        thread::sync_threads(); // The ceilings and counts are set before anybody raises them.
+        let mut ceiling = Ceiling::LOWEST.above(held.as_flattened());
+        for octet in the_rest() {
+            ceiling = ceiling.above(&read(line, 8 * octet));
+        }
+        ceilings.atomic_max(slot, ceiling.0);
+        thread::sync_threads(); // Everybody has raised the ceilings before anybody reads them.
+        let ceiling = Ceiling(ceilings.get(slot));
+
+        let mut faint = 0;
+        let mut store = |octet, values| {
+            let halves = split(values, ceiling.scale());
+            layout.store(planes, line, octet, &halves);
+            faint += halves.faint;
+        };
+        for (i, &values) in held.iter().enumerate() {
+            if first + i * apart < octets {
+                store(first + i * apart, values);
+            }
+        }
+        for octet in the_rest() {
+            store(octet, read(line, 8 * octet));
+        }
+        tally.add_faint(line, faint);
+        (first == 0).then(|| {
+            tally.set_ceiling(line, ceiling);
+            ceiling
+        })
     }
 }

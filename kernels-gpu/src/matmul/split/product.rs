@@ -1,39 +1,32 @@
 //! Multiplies the halves on the tensor cores.
 //!
 //! ```text
-//! block: 128 x 256 tiles of C, one after another ([`tiles`](super::tiles))
-//!   warpgroups 0 and 1, the consumers: 64 x 256 of the tile each
-//!   warpgroup 2, the producer: one thread of it keeps the [`Ring`] filled
+//! block: 128 x 256 tiles of C, one after another
+//!   warpgroups 0 and 1, the consumers: 64 x 256 of the tile each, kept in `Sums`
+//!   warpgroup 2, the producer: one thread of it keeps the `Ring` filled
 //! ```
 //!
-//! A tensor core adds by cutting off, not by rounding, so the error of a long sum would all lean
-//! one way, and end up ten times that of plain f32. Here it only ever sums one step of 32 k, small
-//! terms first. An ordinary f32 addition, which rounds, then *promotes* that part into the total.
-//! While one consumer promotes, the other has the tensor cores.
+//! While one consumer waits for a stage or adds up its sums, the other has the tensor cores.
 //!
 //! Nothing in this kernel can panic: one call to the panic handler would stop ptxas from moving
 //! registers between the warpgroups.
 
 use warpsmith_device::hopper::warpgroup;
-use warpsmith_device::hopper::wgmma::{self, Accumulator, Fragment, Octet, Operand};
+use warpsmith_device::hopper::wgmma::{self, Octet};
 use warpsmith_device::prelude::*;
 
 use super::finish::{Output, Trays};
-use super::planes::{ColPlanes, RowPlanes, STEP};
+use super::planes::{ColPlanes, RowPlanes};
 use super::ring::{Ring, StageBarriers, Stages};
 use super::scaling::LineStats;
 use super::status::{Doubt, Status};
+use super::sums::Sums;
 use super::tiles::{CLUSTER, Tiles};
 
 const BM: usize = RowPlanes::TILE;
 const BN: usize = ColPlanes::TILE;
 const CONSUMERS: u32 = (BM / wgmma::M) as u32;
 const BLOCK: Dim3 = Dim3::x((CONSUMERS + 1) * warpgroup::THREADS);
-
-/// A consumer's rows are this many accumulators wide. They take turns at one more, for the part.
-const PANELS: usize = BN / wgmma::N;
-/// Tensor-core products that it takes to cover a step.
-const SLICES: usize = STEP / wgmma::K;
 
 /// An SM has 512 registers for each thread of a warpgroup. The producer needs next to none.
 const PRODUCER_REGISTERS: u32 = 40;
@@ -108,71 +101,12 @@ unsafe fn produce(
 /// For a whole warpgroup of the ring's consumers, with an output as [`split_product()`] demands.
 #[inline(always)]
 unsafe fn consume(mut ring: Ring, output: Output, k: usize, group: u32) {
-    let first_row = group * wgmma::M as u32;
+    let steps = RowPlanes::new(k).steps as u32;
     for (tile_row, tile_col) in Tiles::new(output.c.rows(), output.c.cols()).of_this_block() {
-        let mut totals: [Accumulator; PANELS] = [[0.0; _]; _];
-        for _ in 0..RowPlanes::new(k).steps as u32 {
-            let (a, b) = ring.acquire();
-            // SAFETY: the whole warpgroup is here, and the stage is ours until it is released.
-            unsafe {
-                let a = StepOfA::load(a.offset(first_row));
-                for (panel, total) in totals.iter_mut().enumerate() {
-                    let part = a.times(b.offset((panel * wgmma::N) as u32));
-                    if panel == PANELS - 1 {
-                        ring.release();
-                    }
-                    for (total, part) in total.iter_mut().zip(&part) {
-                        *total += part;
-                    }
-                }
-            }
-        }
-        for (panel, total) in totals.iter().enumerate() {
-            // SAFETY: the whole warp is here, and the statistics are padded to whole tiles.
-            unsafe { output.finish(total, tile_row * BM, tile_col * BN + panel * wgmma::N) };
-        }
-    }
-}
-
-/// One step of a consumer's rows of A. Each fragment serves several products, so it is read from
-/// shared memory once and kept in registers.
-struct StepOfA {
-    hi: [Fragment; SLICES],
-    lo: [Fragment; SLICES],
-}
-
-impl StepOfA {
-    /// # Safety
-    /// For a whole warpgroup, with `a` at 64 rows of a slab of [`RowPlanes`].
-    #[inline(always)]
-    unsafe fn load(a: Operand) -> Self {
-        // SAFETY: the caller's promise.
-        let slices =
-            |half: Operand| core::array::from_fn(|i| unsafe { Fragment::load(half.slice(i)) });
-        Self { hi: slices(a), lo: slices(a.offset(RowPlanes::LO as u32)) }
-    }
-
-    /// The three products that stand in for one, with the small ones first.
-    ///
-    /// # Safety
-    /// For a whole warpgroup, with `b` at 128 columns of a slab of [`ColPlanes`].
-    #[inline(always)]
-    unsafe fn times(&self, b: Operand) -> Accumulator {
-        let (b_hi, b_lo) = (b, b.offset(ColPlanes::LO as u32));
-        let mut part = [0.0; _];
-        // SAFETY: the caller's promise, and `part` is not touched between `begin` and `wait`.
+        // SAFETY: the whole warpgroup is here, and the statistics are padded to whole tiles.
         unsafe {
-            wgmma::begin();
-            for (term, &(a, b)) in
-                [(&self.lo, b_hi), (&self.hi, b_lo), (&self.hi, b_hi)].iter().enumerate()
-            {
-                for (i, &a) in a.iter().enumerate() {
-                    wgmma::multiply(&mut part, a, b.slice(i), (term, i) != (0, 0));
-                }
-            }
-            wgmma::commit();
-            wgmma::wait(&mut part);
+            let totals = Sums::gather(&mut ring, group * wgmma::M as u32, steps);
+            output.finish(&totals, tile_row * BM, tile_col * BN);
         }
-        part
     }
 }

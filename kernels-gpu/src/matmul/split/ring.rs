@@ -13,7 +13,7 @@
 
 use warpsmith_device::hopper::mbarrier::{Barrier, Barriers};
 use warpsmith_device::hopper::wgmma::{Octet, Operand};
-use warpsmith_device::hopper::{cluster, copy};
+use warpsmith_device::hopper::{cluster, copy, warpgroup};
 use warpsmith_device::prelude::*;
 
 use super::planes::{ColPlanes, RowPlanes};
@@ -23,6 +23,9 @@ use super::tiles::CLUSTER;
 const STAGES: usize = 4;
 const STAGE_OCTETS: usize = RowPlanes::SLAB + ColPlanes::SLAB;
 const SHARE_OF_B: usize = ColPlanes::SLAB / CLUSTER as usize;
+
+/// Each of a warp's threads arrives, and one for its twin in every other block.
+const ARRIVALS_PER_WARP: u32 = 32 + (CLUSTER - 1);
 
 /// The stages, each a slab of A and then a slab of B.
 pub type Stages = SharedArray<Octet, { STAGES * STAGE_OCTETS }>;
@@ -56,7 +59,7 @@ impl Ring {
         unsafe {
             if thread::thread_idx_x() == 0 {
                 full.init(1);
-                empty.init(consumer_warps * CLUSTER);
+                empty.init(consumer_warps * ARRIVALS_PER_WARP);
             }
             cluster::sync();
         }
@@ -111,10 +114,15 @@ impl Ring {
     /// For a whole consumer warp, once for each stage, when its products have been waited for.
     #[inline(always)]
     pub unsafe fn release(&mut self) {
-        let lane = thread::thread_idx_x() % 32;
-        if lane < CLUSTER {
-            // SAFETY: each block expects one arrival from this warp, and waits for it in `drain`.
-            unsafe { self.barrier(self.empty).arrive_in_block(lane) };
+        let (lane, empty) = (thread::thread_idx_x() % 32, self.barrier(self.empty));
+        // SAFETY: each block expects these arrivals, and waits for them in `drain`.
+        unsafe {
+            empty.arrive();
+            // The way to another block is slow, so one lane speaks for all, once all are here.
+            warpgroup::sync_warp();
+            if lane < CLUSTER && lane != thread::block_idx_x() % CLUSTER {
+                empty.arrive_in_block(lane);
+            }
         }
         self.advance();
     }

@@ -127,16 +127,18 @@ impl Tally {
         Self(stats.cast())
     }
 
-    /// The ceiling of a line.
+    /// Starts the count of a line's faint values.
     #[inline(always)]
-    pub fn ceiling(self, line: usize) -> Ceiling {
-        Ceiling(self.0.get(2 * line))
+    #[track_caller]
+    pub fn start(self, line: usize) {
+        self.0.set(2 * line + 1, 0);
     }
 
-    /// Raises the ceiling of a line.
+    /// Notes the ceiling of a line.
     #[inline(always)]
-    pub fn raise(self, line: usize, ceiling: Ceiling) {
-        self.0.atomic_max(2 * line, ceiling.0);
+    #[track_caller]
+    pub fn set_ceiling(self, line: usize, ceiling: Ceiling) {
+        self.0.set(2 * line, ceiling.0);
     }
 
     /// Counts faint values of a line.

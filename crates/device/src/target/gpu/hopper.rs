@@ -41,6 +41,11 @@ pub unsafe fn mbarrier_init(barrier: u32, arrivals: u32) {
 }
 
 #[inline(always)]
+pub unsafe fn mbarrier_arrive(barrier: u32) {
+    asm!("mbarrier.arrive.shared::cta.b64 _, [{}];", in(reg32) barrier, options(nostack));
+}
+
+#[inline(always)]
 pub unsafe fn mbarrier_arrive_expecting(barrier: u32, bytes: u32) {
     asm!(
         "mbarrier.arrive.expect_tx.shared::cta.b64 _, [{}], {};",
@@ -120,6 +125,17 @@ macro_rules! with_accumulator {
                 a0 = in(reg32) a[0], a1 = in(reg32) a[1], a2 = in(reg32) a[2], a3 = in(reg32) a[3],
                 b = in(reg64) b, accumulate = in(reg32) u32::from(accumulate), options(nostack),
             );
+        }
+
+        #[inline(always)]
+        pub fn pin(d: &mut [f32; 64]) {
+            // SAFETY: the assembly is a comment.
+            unsafe {
+                asm!(
+                    concat!("// {0}", $(" {", $i, "}",)*),
+                    inout(reg32) d[0], $(inout(reg32) d[$i],)* options(nostack),
+                );
+            }
         }
 
         /// Naming `d`, if only in a comment, keeps the compiler from reading it before the wait.
