@@ -1,4 +1,4 @@
-//! The one list of kernels. The command line, the tests and the docs' table all follow it.
+//! The one list of kernels. The command line and the tests follow it.
 
 use warpsmith_device::kernel::{Kernel as Descriptor, KernelInfo, RawMatrix, SafeKernel};
 use warpsmith_device::{Dim3, Launch, Matrix, MatrixMut};

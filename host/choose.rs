@@ -21,8 +21,8 @@ struct Costs {
     step: f64,
     /// A step on an SM that has none.
     lone_step: f64,
-    /// Work before the product, for each value of A and B and for each row of A.
-    per_value_and_row: (f64, f64),
+    /// Work before the product, for each value and for each line of A and B.
+    per_value_and_line: (f64, f64),
 }
 
 static MATMULS: [Costs; 4] = [
@@ -33,7 +33,7 @@ static MATMULS: [Costs; 4] = [
         per_tile: 0.14,
         step: 0.0105,
         lone_step: 0.04,
-        per_value_and_row: (0.0, 0.0),
+        per_value_and_line: (0.0, 0.0),
     },
     Costs {
         kernel: &catalog::TILED,
@@ -42,7 +42,7 @@ static MATMULS: [Costs; 4] = [
         per_tile: 0.1,
         step: 0.98,
         lone_step: 1.15,
-        per_value_and_row: (0.0, 0.0),
+        per_value_and_line: (0.0, 0.0),
     },
     Costs {
         kernel: &catalog::REGISTER_TILED,
@@ -51,26 +51,26 @@ static MATMULS: [Costs; 4] = [
         per_tile: 1.0,
         step: 1.1,
         lone_step: 1.35,
-        per_value_and_row: (0.0, 0.0),
+        per_value_and_line: (0.0, 0.0),
     },
     Costs {
         kernel: &catalog::SPLIT_WGMMA,
         tile: ((RowPlanes::TILE, ColPlanes::TILE), STEP),
-        launch: 22.0,
-        per_tile: 8.0,
-        step: 1.03,
-        lone_step: 1.03,
-        per_value_and_row: (3e-6, 0.0034),
+        launch: 18.0,
+        per_tile: 6.0,
+        step: 0.9,
+        lone_step: 0.9,
+        per_value_and_line: (3e-6, 0.0006),
     },
 ];
 
 impl Costs {
     fn time(&self, Shape { m, n, k }: Shape, sms: u32) -> f64 {
-        let (((rows, cols), depth), (per_value, per_row)) = (self.tile, self.per_value_and_row);
+        let (((rows, cols), depth), (per_value, per_line)) = (self.tile, self.per_value_and_line);
         let pieces = |side: usize, piece| side.div_ceil(piece) as f64;
         let tiles = (pieces(m, rows) * pieces(n, cols) / f64::from(sms)).ceil();
         let steps = pieces(k, depth) * (tiles * self.step).max(self.lone_step);
-        let preparation = (m as f64 + n as f64) * k as f64 * per_value + m as f64 * per_row;
+        let preparation = (m as f64 + n as f64) * (k as f64 * per_value + per_line);
         self.launch + preparation + steps + tiles * self.per_tile
     }
 }

@@ -34,9 +34,8 @@ pub(crate) fn load(device: &Device, kernel: &Kernel, task: Task) -> Vec<Box<dyn 
         [shape.m, shape.n, shape.k].iter().all(|side| (1..=i32::MAX as usize).contains(side));
     if is_fit && device.gpu_info().is_some() {
         peers.extend(cublas::Cublas::open(device).map(|peer| Box::new(peer) as _));
-        // naive.cu even indexes in `int`, and its last blocks overhang.
-        let [a, b] = task.inputs();
-        let is_small = [a, b, task.output()].iter().all(|size| size.cells() < 1 << 30);
+        // naive.cu even indexes its inputs in `int`.
+        let is_small = task.inputs().iter().all(|size| size.cells() <= i32::MAX as u128);
         if *kernel == catalog::NAIVE && is_small {
             peers.extend(cuda_c::NaiveInC::compile(device).map(|peer| Box::new(peer) as _));
         }

@@ -7,14 +7,15 @@ struct Matrix {
 };
 
 extern "C" __global__ void naive(const Matrix a, const Matrix b, const Matrix c) {
-    const int m = c.rows, n = c.cols, k = a.cols;
-    const int row = (blockIdx.z * gridDim.y + blockIdx.y) * blockDim.y + threadIdx.y;
-    const int col = blockIdx.x * blockDim.x + threadIdx.x;
-    if (row < m && col < n) {
+    const size_t block_row = blockIdx.z * gridDim.y + blockIdx.y;
+    const size_t row = block_row * blockDim.y + threadIdx.y;
+    const size_t col = size_t(blockIdx.x) * blockDim.x + threadIdx.x;
+    if (row < c.rows && col < c.cols) {
+        const int n = b.cols, k = a.cols;
         float sum = 0.0f;
         for (int i = 0; i < k; ++i) {
-            sum += a.cells[row * k + i] * b.cells[i * n + col];
+            sum += a.cells[int(row) * k + i] * b.cells[i * n + int(col)];
         }
-        c.cells[row * n + col] = sum;
+        c.cells[row * c.cols + col] = sum;
     }
 }

@@ -40,8 +40,8 @@ pub fn run(
         || verify::check_regions(&problem, &outputs, &verify::whole(task), &options.progress);
     let accuracies = if options.skip_verification { Vec::new() } else { check() };
 
-    let peer_run = |(nth, peer): (usize, &Box<dyn Peer>)| PeerRun {
-        name: peer.name(),
+    let peer_run = |nth: usize| PeerRun {
+        name: peers[nth].name(),
         time: times.medians[nth + 1],
         relative_error: accuracies.get(nth + 1).map(|accuracy| accuracy.relative_error),
     };
@@ -55,7 +55,7 @@ pub fn run(
         kernel_time: times.medians[0],
         calls: times.rounds,
         download,
-        peers: peers.iter().enumerate().map(peer_run).collect(),
+        peers: (0..peers.len()).map(peer_run).collect(),
     };
     if run.kernel() != *kernel {
         run.launch = Job::launch_of(device, run.kernel(), None, task);
