@@ -70,7 +70,8 @@ impl Costs {
         let pieces = |side: usize, piece| side.div_ceil(piece) as f64;
         let tiles = (pieces(m, rows) * pieces(n, cols) / f64::from(sms)).ceil();
         let steps = pieces(k, depth) * (tiles * self.step).max(self.lone_step);
-        let preparation = (m as f64 + n as f64) * (k as f64 * per_value + per_line);
+        let lines = pieces(m, rows) * rows as f64 + pieces(n, cols) * cols as f64;
+        let preparation = lines * (k as f64 * per_value + per_line);
         self.launch + preparation + steps + tiles * self.per_tile
     }
 }

@@ -162,7 +162,7 @@ fn a_correct_sum_that_cancels_is_accepted() {
 fn given_inputs_are_held_to_the_worst_case() {
     let problem = constant(Shape { m: 1, n: 1, k: 100 }, 1.0, 1.0);
     assert!(admits(&problem, 100.0005));
-    assert!(!admits(&problem, 100.001));
+    assert!(!admits(&problem, 100.002));
     // Nothing was rounded, so nothing may be off.
     assert!(!admits(&dot(&[0.0, 1.0], &[1.0, 0.0]), 1e-30));
 }
@@ -204,7 +204,7 @@ fn a_failure_names_the_row_the_column_and_both_values() {
         let mut output = multiply(&problem, fused);
         output[(2, 1)] = value;
         let message = mismatch(&problem, &output).unwrap().to_string();
-        let expected = format!("row 2, column 1 {words}, but should be 6.0 (to within 1.2e-5)");
+        let expected = format!("row 2, column 1 {words}, but should be 6.0 (to within 2.4e-5)");
         assert_eq!(message, expected);
     }
 }

@@ -52,7 +52,7 @@ pub struct MatmulArgs {
     #[arg(long, value_name = "FILE", requires = "b", conflicts_with_all = ["seed", "data"])]
     pub a: Option<PathBuf>,
     /// Read B (K x N) from a .npy file
-    #[arg(long, value_name = "FILE", requires = "a")]
+    #[arg(long, value_name = "FILE", requires = "a", conflicts_with_all = ["seed", "data"])]
     pub b: Option<PathBuf>,
     /// Write C (M x N) to a .npy file, unless it is found to be wrong
     #[arg(long, value_name = "FILE")]

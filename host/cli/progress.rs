@@ -1,36 +1,43 @@
 //! A progress bar on stderr, if that is a terminal and the work lasts.
 
-use std::time::{Duration, Instant};
+use std::thread;
+use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use warpsmith::Progress;
 
 /// Work that ends sooner shows no bar, which would only flicker.
 const DELAY: Duration = Duration::from_millis(300);
 
+/// The clock beside the bar runs even while one long step holds the bar still.
+const TICK: Duration = Duration::from_millis(200);
+
 /// The bar. Dropping it wipes it from the terminal.
-pub struct Bar {
-    bar: ProgressBar,
-    created: Instant,
-}
+pub struct Bar(Option<ProgressBar>);
 
 impl Bar {
     pub fn new() -> Self {
-        let style = ProgressStyle::with_template("{msg:24} {bar:32} {percent:>3}%");
-        let bar =
-            ProgressBar::new(1).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
-        Self { bar: bar.with_finish(ProgressFinish::AndClear), created: Instant::now() }
+        if ProgressDrawTarget::stderr().is_hidden() {
+            return Self(None);
+        }
+        let style = ProgressStyle::with_template("{msg:24} {bar:32} {percent:>3}% {elapsed}");
+        let bar = ProgressBar::hidden().with_style(style.unwrap_or(ProgressStyle::default_bar()));
+        let later = bar.clone();
+        thread::spawn(move || {
+            thread::sleep(DELAY);
+            if !later.is_finished() {
+                later.set_draw_target(ProgressDrawTarget::stderr());
+                later.enable_steady_tick(TICK);
+            }
+        });
+        Self(Some(bar))
     }
 
     pub fn listener(&self) -> Progress {
-        if self.bar.is_hidden() {
-            return Progress::default();
-        }
-        let (bar, created) = (self.bar.clone(), self.created);
+        let Some(bar) = self.0.clone() else { return Progress::default() };
         Progress::new(move |activity, done, total| {
             // The emulator may report millions of blocks, and a percent is all that can be seen.
-            let is_visible_step = done % (total / 100).max(1) == 0;
-            if is_visible_step && created.elapsed() > DELAY {
+            if done % (total / 100).max(1) == 0 {
                 bar.update(|state| {
                     state.set_len(total.max(1));
                     state.set_pos(done);
@@ -43,6 +50,6 @@ impl Bar {
 
 impl Drop for Bar {
     fn drop(&mut self) {
-        self.bar.finish_and_clear();
+        self.0.iter().for_each(ProgressBar::finish_and_clear);
     }
 }

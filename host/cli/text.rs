@@ -37,8 +37,12 @@ pub fn report(finished: &Finished) -> String {
     }
     if let Some(Sample { kernel, launch, blocks, accuracy }) = &report.sample {
         let share = format!("{blocks} of the {} blocks of {}", launch.grid.count(), kernel.name);
-        let verdict =
-            accuracy.map_or("unchecked", |a| if a.mismatch.is_none() { "right" } else { "WRONG" });
+        let verdict = match accuracy {
+            _ if *blocks == 0 && launch.grid.count() > 0 => "even one would take too long",
+            None => "unchecked",
+            Some(Accuracy { mismatch: None, .. }) => "right",
+            Some(_) => "WRONG",
+        };
         lines.add("emulator", format!("ran {share} ({}): {verdict}", grid(*launch)));
     }
     for note in notes(finished) {
@@ -107,9 +111,11 @@ pub fn notes(Finished { report, notes, .. }: &Finished) -> Vec<String> {
 pub fn fallback(run: &DeviceRun) -> Option<&'static str> {
     match run.verdict? {
         Verdict::Repair(_) => None,
-        Verdict::OutOfRange => Some("the inputs hold NaN or infinity, or a sum could overflow"),
+        Verdict::OutOfRange => {
+            Some("the inputs hold NaN or infinity, or a value or a sum could be near f32::MAX")
+        }
         Verdict::TooManyDoubts => {
-            Some("too many sums hang on values that are tiny for their row or column")
+            Some("too many sums hang on values that are subnormal, or tiny for their row or column")
         }
     }
 }

@@ -22,8 +22,9 @@ impl Writer {
             return Err(FileProblem::OtherExtension.at(path));
         }
         let writer = Self { path: path.to_owned() };
+        let is_special = path.metadata().is_ok_and(|found| !found.is_file());
         let probe =
-            if path.is_dir() { Err(io::ErrorKind::IsADirectory.into()) } else { writer.draft() };
+            if is_special { Err(io::Error::other("it is no plain file")) } else { writer.draft() };
         probe.map_err(|error| FileProblem::Unwritable(error).at(path))?;
         Ok(writer)
     }
@@ -50,9 +51,12 @@ impl Writer {
         Ok(())
     }
 
-    /// Writing to a symbolic link means writing to what it points to.
+    /// Writing to a symbolic link means writing to what it points to, which need not exist yet.
     fn target(&self) -> PathBuf {
-        self.path.canonicalize().unwrap_or_else(|_| self.path.clone())
+        const MOST_LINKS: usize = 40;
+        let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+        let chain = std::iter::successors(Some(self.path.clone()), follow);
+        chain.take(MOST_LINKS).last().unwrap_or_default()
     }
 
     /// A temporary file beside the target, as a rename cannot cross file systems. `create_new`

@@ -49,8 +49,13 @@ pub fn emulate_sample(
 
 fn affordable_blocks(task: Task, tile: Size) -> u64 {
     let terms = if let Task::Matmul(shape) = task { shape.k as u128 } else { 1 };
-    let blocks = u128::from(SAMPLE_BUDGET) / (tile.cells() * terms).max(1);
-    (blocks as u64).clamp(2, MOST_SAMPLED_BLOCKS)
+    let output = task.output();
+    let cells = Size::new(tile.rows.min(output.rows), tile.cols.min(output.cols)).cells();
+    let blocks_within = |budget: u64| (u128::from(budget) / (cells * terms).max(1)) as u64;
+    // Having the first block and the last is worth a longer wait.
+    blocks_within(SAMPLE_BUDGET)
+        .max(blocks_within(8 * SAMPLE_BUDGET).min(2))
+        .min(MOST_SAMPLED_BLOCKS)
 }
 
 /// At most `count` blocks, evenly spaced. The first and the last are among them, as edges are where

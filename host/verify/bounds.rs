@@ -11,7 +11,7 @@ const UNIT: f64 = f32::EPSILON as f64 / 2.0;
 const TINY: f64 = f32::from_bits(1) as f64;
 
 /// Room for a kernel that spends roundings on something other than the sum, as the split does.
-const SPARE_ROUNDINGS: usize = 32;
+const SPARE_ROUNDINGS: usize = 64;
 
 /// Random errors add up to about a third of `UNIT * |a| * |b|`, whatever the length of the sum, and
 /// the unluckiest of a billion cells to about 7. TF32 gives 70 at K = 4000.

@@ -113,6 +113,8 @@ fn a_bad_place_for_the_result_is_refused() {
     let machine = Machine::without_gpu();
     machine.refuses("matmul 2 --out nowhere/c.npy", 2, &["c.npy: cannot write it", "folder"]);
     machine.refuses("matmul 2 --out c.csv", 2, &["c.csv: only .npy"]);
+    fs::create_dir(machine.path("folder.npy")).unwrap();
+    machine.refuses("matmul 2 --out folder.npy", 2, &["no plain file"]);
 }
 
 fn an_input_may_be_overwritten_by_the_result() {

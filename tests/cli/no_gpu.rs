@@ -45,6 +45,7 @@ fn a_named_kernel_and_block_are_the_ones_sampled() {
     let whole = |kernel, blocks| json!({ "kernel": kernel, "blocks": blocks, "of_blocks": blocks });
     assert_eq!(sample("matmul 70 --kernel tiled"), whole("tiled", 9));
     assert_eq!(sample("matmul 70 --block 10,20"), whole("naive", 28));
+    assert_eq!(sample("matmul 32 32 530000 --kernel tiled --no-verify")["blocks"], 0);
     assert_eq!(sample("saxpy 1000 --block 100"), whole("saxpy", 10));
 }
 

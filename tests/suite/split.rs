@@ -22,6 +22,7 @@ pub fn register(suite: &mut Suite) {
         rows_may_span_60_orders_of_magnitude,
         tiny_values_that_meet_huge_ones_make_it_fall_back,
         a_few_doubtful_cells_are_repaired,
+        lines_of_zeros_are_never_in_doubt,
         subnormals_keep_their_bits,
         values_may_be_near_the_largest_f32,
         any_mix_of_exponents_keeps_the_bound,
@@ -103,6 +104,17 @@ fn a_few_doubtful_cells_are_repaired(device: &Device, kernel: &Kernel) {
     for shape in [SHAPE, shape(10, 70, 1100)] {
         assert_eq!(run_within_bound(device, kernel, &product(shape, a, b)).1, Verdict::Repair(3));
     }
+}
+
+fn lines_of_zeros_are_never_in_doubt(device: &Device, kernel: &Kernel) {
+    // Every other line is padding, and meets lines that hold a faint value.
+    let value = |rng: &mut Rng, line: usize, k| match (line % 2, k) {
+        (0, _) => 0.0,
+        (_, 3) => 1e-9,
+        _ => rng.random_range(0.5..1.0),
+    };
+    let problem = product(SHAPE, value, |rng, k, col| value(rng, col, k));
+    assert_eq!(run_within_bound(device, kernel, &problem).1, Verdict::Repair(0));
 }
 
 fn subnormals_keep_their_bits(device: &Device, kernel: &Kernel) {

@@ -50,7 +50,7 @@ fn grids_and_blocks_have_three_dimensions(device: &Device) {
             .map(move |i| [i % width, i / width % height, i / width / height])
     };
     let in_block = |[bx, by, bz]: [u16; 3]| {
-        points([5, 3, 2]).map(move |[x, y, z]| [bx, by, bz, x, y, z, 0, 0])
+        points([5, 3, 2]).map(move |[x, y, z]| [bx, by, bz, x, y, z, 3 * by + y, 2 * bz + z])
     };
     let expected: Vec<_> = points([2, 3, 4]).flat_map(in_block).collect();
 

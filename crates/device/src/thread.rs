@@ -1,9 +1,14 @@
 //! Where a thread is, and how it waits for its block. The names are Rust-CUDA's.
 
-use crate::target;
+use crate::{Dim3, target};
 
 macro_rules! coordinates {
     ($($doc:literal $source:ident: $x:ident $y:ident $z:ident;)*) => {$(
+        #[doc = concat!($doc, ".")]
+        #[inline(always)]
+        pub fn $source() -> Dim3 {
+            Dim3::xyz($x(), $y(), $z())
+        }
         coordinates!(@axis $doc "x" $source 0 $x);
         coordinates!(@axis $doc "y" $source 1 $y);
         coordinates!(@axis $doc "z" $source 2 $z);
@@ -29,6 +34,36 @@ coordinates! {
 #[inline(always)]
 pub fn index_1d() -> u32 {
     block_idx_x().wrapping_mul(block_dim_x()).wrapping_add(thread_idx_x())
+}
+
+/// A place in a plane.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct UVec2 {
+    /// Along the rows.
+    pub x: u32,
+    /// Down the columns.
+    pub y: u32,
+}
+
+/// This thread's place in the whole grid, along x and y.
+#[inline(always)]
+pub fn index_2d() -> UVec2 {
+    UVec2 { x: index_1d(), y: block_idx_y() * block_dim_y() + thread_idx_y() }
+}
+
+/// This thread's place in the whole grid, along all three axes.
+#[inline(always)]
+pub fn index_3d() -> Dim3 {
+    let UVec2 { x, y } = index_2d();
+    Dim3::xyz(x, y, block_idx_z() * block_dim_z() + thread_idx_z())
+}
+
+/// This thread's number in a grid of any shape, counted block by block. It wraps at 2^32 threads.
+#[inline(always)]
+pub fn index() -> u32 {
+    let rank = |at: Dim3, of: Dim3| (at.z * of.y + at.y).wrapping_mul(of.x).wrapping_add(at.x);
+    let before = rank(block_idx(), grid_dim()).wrapping_mul(block_dim().count() as u32);
+    before.wrapping_add(rank(thread_idx(), block_dim()))
 }
 
 /// Waits until every thread of the block is here. What they wrote before is then visible to all.

@@ -53,6 +53,7 @@ impl EmulatorOptions {
                 progress(done.fetch_add(1, Relaxed) + 1, count);
             }
         };
+        self.progress.iter().for_each(|progress| progress(0, count));
         let raw = &raw;
         // SAFETY: the caller's promise, and the grid has the shared memory that the kernel names.
         let thread = || unsafe { K::run_thread(*raw) };

@@ -9,12 +9,9 @@ pub const THREADS: usize = 64;
 #[kernel]
 pub fn coordinates(out: VectorMut<[u16; 8]>) {
     use thread::*;
-    let block = (block_idx_z() * grid_dim_y() + block_idx_y()) * grid_dim_x() + block_idx_x();
-    let rank = (thread_idx_z() * block_dim_y() + thread_idx_y()) * block_dim_x() + thread_idx_x();
-    let place = block * block_dim_x() * block_dim_y() * block_dim_z() + rank;
     let (bx, by, bz) = (block_idx_x() as u16, block_idx_y() as u16, block_idx_z() as u16);
     let (tx, ty, tz) = (thread_idx_x() as u16, thread_idx_y() as u16, thread_idx_z() as u16);
-    out.set(place as usize, [bx, by, bz, tx, ty, tz, 0, 0]);
+    out.set(index() as usize, [bx, by, bz, tx, ty, tz, index_2d().y as u16, index_3d().z as u16]);
 }
 
 /// The first `count` threads reverse `values[..count]`.

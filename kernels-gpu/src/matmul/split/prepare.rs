@@ -15,7 +15,7 @@ use warpsmith_device::hopper::wgmma::Octet;
 use warpsmith_device::prelude::*;
 
 use super::planes::{ColPlanes, OCTETS, Planes, RowPlanes};
-use super::scaling::{Ceiling, LineStats, Tally, split};
+use super::scaling::{Ceiling, LineStats, Tally, largest, split};
 use super::status::{self, Status};
 
 const THREADS: usize = 512;
@@ -30,7 +30,8 @@ const FEWEST_LINES: usize = 8;
 /// It divides the tiles of both planes.
 const MOST_LINES: usize = RowPlanes::TILE;
 
-type Ceilings = SharedArray<u32, MOST_LINES>;
+/// The [`largest`] of each of the block's lines.
+type Maxima = SharedArray<u32, MOST_LINES>;
 
 /// The launch of [`split_reset()`].
 pub const RESET_LAUNCH: Launch = Launch { grid: Dim3::x(1), block: Dim3::x(1) };
@@ -57,13 +58,13 @@ pub fn split_prepare(
     rows: VectorMut<LineStats>,
     cols: VectorMut<LineStats>,
     status: VectorMut<Status>,
-    #[shared] ceilings: Ceilings,
+    #[shared] maxima: Maxima,
 ) {
     let (k, status) = (a.cols(), status.cast::<u32>());
     let first_line = grid::block_col() << log_of_lines_per_block(k);
     let (highest, ceiling) = if first_line < cols.len() {
         let read = |col, k| array::from_fn(|i| b.get_or_zero(k + i, col));
-        let share = Share::new(first_line, k, Tally::new(cols), ceilings);
+        let share = Share::new(first_line, k, Tally::new(cols), maxima);
         (status::CEILING_OF_B, share.split(read, ColPlanes::new(k), b_planes))
     } else {
         // Two loads, the widest there are.
@@ -71,7 +72,7 @@ pub fn split_prepare(
             let quads: [[f32; 4]; 2] = array::from_fn(|i| a.get_run_or_zero(row, k + 4 * i));
             array::from_fn(|i| quads[i / 4][i % 4])
         };
-        let share = Share::new(first_line - cols.len(), k, Tally::new(rows), ceilings);
+        let share = Share::new(first_line - cols.len(), k, Tally::new(rows), maxima);
         (status::CEILING_OF_A, share.split(read, RowPlanes::new(k), a_planes))
     };
     if let Some(ceiling) = ceiling {
@@ -95,15 +96,15 @@ struct Share {
     first: usize,
     apart: usize,
     tally: Tally,
-    ceilings: Ceilings,
+    maxima: Maxima,
 }
 
 impl Share {
     #[inline(always)]
-    fn new(first_line: usize, k: usize, tally: Tally, ceilings: Ceilings) -> Self {
+    fn new(first_line: usize, k: usize, tally: Tally, maxima: Maxima) -> Self {
         let (me, shift) = (thread::thread_idx_x() as usize, log_of_lines_per_block(k));
         let (slot, first, apart) = (me % (1 << shift), me >> shift, THREADS >> shift);
-        Self { line: first_line + slot, slot, first, apart, tally, ceilings }
+        Self { line: first_line + slot, slot, first, apart, tally, maxima }
     }
 
     /// For the whole block. `read` gives eight values of a line, from some k on, with zeros beyond
@@ -115,23 +116,24 @@ impl Share {
         layout: Planes<TILE>,
         planes: VectorMut<Octet>,
     ) -> Option<Ceiling> {
-        let Self { line, slot, first, apart, tally, ceilings } = self;
+        let Self { line, slot, first, apart, tally, maxima } = self;
         let octets = layout.steps * OCTETS;
         let held: [[f32; 8]; HELD] = array::from_fn(|i| read(line, 8 * (first + i * apart)));
         let the_rest = || grid::steps(first + HELD * apart, octets, apart);
 
         if first == 0 {
-            ceilings.set(slot, Ceiling::LOWEST.0);
+            maxima.set(slot, 0);
             tally.start(line);
         }
-        thread::sync_threads(); // The ceilings and counts are set before anybody raises them.
-        let mut ceiling = Ceiling::LOWEST.above(held.as_flattened());
+        thread::sync_threads(); // The maxima and counts are zero before anybody raises them.
+        let mut mine = largest(held.as_flattened());
         for octet in the_rest() {
-            ceiling = ceiling.above(&read(line, 8 * octet));
+            mine = mine.max(largest(&read(line, 8 * octet)));
         }
-        ceilings.atomic_max(slot, ceiling.0);
-        thread::sync_threads(); // Everybody has raised the ceilings before anybody reads them.
-        let ceiling = Ceiling(ceilings.get(slot));
+        maxima.atomic_max(slot, mine);
+        thread::sync_threads(); // Everybody has raised the maxima before anybody reads them.
+        let maximum = maxima.get(slot);
+        let ceiling = Ceiling::above(maximum);
 
         let mut faint = 0;
         let mut store = |octet, values| {
@@ -149,7 +151,7 @@ impl Share {
         }
         tally.add_faint(line, faint);
         (first == 0).then(|| {
-            tally.set_ceiling(line, ceiling);
+            tally.note_largest(line, maximum);
             ceiling
         })
     }

@@ -20,6 +20,10 @@ use warpsmith_device::prelude::*;
 /// What is known of a line: the bits of its [`Ceiling`], and its number of faint values.
 pub type LineStats = [u32; 2];
 
+/// The number of faint values in a line of zeros. Its sums are exact whatever they meet, and this
+/// count outweighs any other.
+const ALL_ZEROS: i32 = i32::MIN;
+
 /// Scaled values stay below this, so that rounding cannot take them past fp16's 65,504.
 const TOP: f32 = power_of_two(15);
 
@@ -29,9 +33,15 @@ const FAINT_BELOW: f32 = power_of_two(-2);
 /// Beside a sum of this size that is 2^-22, no more than the split loses anyway.
 const SUM_PER_FAINT_VALUE: f32 = power_of_two(12);
 
-/// A power of two above every magnitude in a line; infinite if there is none, or if one is NaN.
-///
-/// It is kept as bits, which are ordered as the numbers are, so an integer maximum merges two.
+/// The bits of the largest magnitude among `values`. Bits are ordered as the magnitudes are, with
+/// NaN on top, so an integer maximum merges two.
+#[inline(always)]
+pub fn largest(values: &[f32]) -> u32 {
+    values.iter().fold(0, |largest, value| largest.max(value.abs().to_bits()))
+}
+
+/// The bits of a power of two above every magnitude in a line. It is infinite if f32 has none, or
+/// if the line holds a NaN.
 #[derive(Clone, Copy)]
 pub struct Ceiling(pub u32);
 
@@ -39,14 +49,12 @@ impl Ceiling {
     /// Any lower, and the scale would not be an f32.
     pub const LOWEST: Self = Self(power_of_two(-111).to_bits());
 
-    /// Raises it, if need be, above all of `values` too.
+    /// The ceiling of a line, from its [`largest`].
     #[inline(always)]
-    pub fn above(self, values: &[f32]) -> Self {
+    pub fn above(largest: u32) -> Self {
         const EXPONENT: u32 = f32::INFINITY.to_bits();
-        let highest =
-            values.iter().fold(0, |highest, value| highest.max(value.to_bits() & EXPONENT));
-        let next_power = highest + f32::MIN_POSITIVE.to_bits();
-        Self(self.0.max(next_power.min(EXPONENT)))
+        let next_power = (largest & EXPONENT) + f32::MIN_POSITIVE.to_bits();
+        Self(next_power.clamp(Self::LOWEST.0, EXPONENT))
     }
 
     /// The number itself.
@@ -99,7 +107,7 @@ impl Line {
     /// Reads the statistics.
     #[inline(always)]
     pub fn new([ceiling, faint]: LineStats) -> Self {
-        let least_trusted_sum = faint as f32 * SUM_PER_FAINT_VALUE;
+        let least_trusted_sum = faint.cast_signed() as f32 * SUM_PER_FAINT_VALUE;
         Self { ceiling: Ceiling(ceiling).value(), least_trusted_sum }
     }
 }
@@ -134,15 +142,19 @@ impl Tally {
         self.0.set(2 * line + 1, 0);
     }
 
-    /// Notes the ceiling of a line.
+    /// Notes what follows from the [`largest`] of a line.
     #[inline(always)]
     #[track_caller]
-    pub fn set_ceiling(self, line: usize, ceiling: Ceiling) {
-        self.0.set(2 * line, ceiling.0);
+    pub fn note_largest(self, line: usize, largest: u32) {
+        self.0.set(2 * line, Ceiling::above(largest).0);
+        if largest == 0 {
+            self.0.set(2 * line + 1, ALL_ZEROS.cast_unsigned());
+        }
     }
 
     /// Counts faint values of a line.
     #[inline(always)]
+    #[track_caller]
     pub fn add_faint(self, line: usize, count: u32) {
         if count > 0 {
             self.0.atomic_add(2 * line + 1, count);
