@@ -2,7 +2,7 @@
 
 use warpsmith_device::kernel::{Kernel as Descriptor, KernelInfo, RawMatrix, SafeKernel};
 use warpsmith_device::{Dim3, Launch, Matrix, MatrixMut};
-use warpsmith_kernels::matmul::{Tiling, naive, register_tiled, split, tiled};
+use warpsmith_kernels::matmul::{Tiling, naive, register_tiled, split, tiled, uncoalesced};
 use warpsmith_kernels::{saxpy, vecadd};
 use warpsmith_runtime::Device;
 
@@ -10,8 +10,9 @@ use crate::job::Operands;
 use crate::problem::{Op, SAXPY_SCALE};
 use crate::{Error, Result};
 
-/// Every kernel, the plainest of each operation first.
-pub static KERNELS: [&Kernel; 6] = [&VECADD, &SAXPY, &NAIVE, &TILED, &REGISTER_TILED, &SPLIT_WGMMA];
+/// Every kernel, in the order in which to read them.
+pub static KERNELS: [&Kernel; 7] =
+    [&VECADD, &SAXPY, &UNCOALESCED, &NAIVE, &TILED, &REGISTER_TILED, &SPLIT_WGMMA];
 
 pub(crate) static VECADD: Kernel = Kernel {
     name: "vecadd",
@@ -33,8 +34,17 @@ pub(crate) static SAXPY: Kernel = Kernel {
     }),
 };
 
-pub(crate) static NAIVE: Kernel =
-    matmul::<naive::naive>("naive", naive::TILING, "a thread for each cell of C");
+static UNCOALESCED: Kernel = matmul::<uncoalesced::uncoalesced>(
+    "uncoalesced",
+    uncoalesced::TILING,
+    "a thread for each cell of C",
+);
+
+pub(crate) static NAIVE: Kernel = matmul::<naive::naive>(
+    "naive",
+    naive::TILING,
+    "neighbouring threads read neighbouring addresses",
+);
 
 pub(crate) static TILED: Kernel =
     matmul::<tiled::tiled>("tiled", tiled::TILING, "a block shares its loads in shared memory");
@@ -108,22 +118,28 @@ pub fn plainest(op: Op) -> &'static Kernel {
 /// The kernel of that name.
 pub fn find(op: Op, name: &str) -> Result<&'static Kernel> {
     let found = kernels_of(op).find(|kernel| kernel.name == name);
-    found.ok_or_else(|| Error::UnknownKernel { op, name: name.to_owned() })
+    found.ok_or_else(|| Error::UnknownKernel { op: Some(op), name: name.to_owned() })
+}
+
+/// The kernel of that name, of any operation.
+pub fn named(name: &str) -> Result<&'static Kernel> {
+    let found = KERNELS.into_iter().find(|kernel| kernel.name == name);
+    found.ok_or_else(|| Error::UnknownKernel { op: None, name: name.to_owned() })
 }
 
 impl Kernel {
     /// The element types that it takes.
     pub const DTYPES: [&str; 1] = ["f32"];
 
-    /// Checks that it can run in blocks of the user's choice.
-    pub fn check_block(&self, block: Dim3) -> Result<()> {
+    /// Checks that it is right for blocks of the user's choice. A GPU may still refuse them.
+    pub fn check_takes(&self, block: Dim3) -> Result<()> {
         if let Some(fixed) = self.info.block.filter(|&fixed| fixed != block) {
             return Err(Error::FixedBlock { kernel: self.name, block: fixed });
         }
         if matches!(self.method, Method::PerElement(..)) && block != Dim3::x(block.x) {
             return Err(Error::BlockNotFlat { kernel: self.name, block });
         }
-        Ok(warpsmith_runtime::check_block(self.name, block)?)
+        Ok(())
     }
 
     /// The tile of the output that each block computes, if blocks keep to one tile each.

@@ -25,6 +25,7 @@ struct Costs {
     per_value_and_line: (f64, f64),
 }
 
+/// `uncoalesced` is there to be learnt from, and is never the fastest.
 static MATMULS: [Costs; 4] = [
     Costs {
         kernel: &catalog::NAIVE,
@@ -80,7 +81,7 @@ impl Costs {
 /// (`None`) is fastest with the plainest.
 pub fn ranking(task: Task, sms: Option<u32>) -> Vec<&'static Kernel> {
     let (Task::Matmul(shape), Some(sms)) = (task, sms) else {
-        return catalog::kernels_of(task.op()).collect();
+        return vec![catalog::plainest(task.op())];
     };
     let mut costs: Vec<_> = MATMULS.iter().collect();
     costs.sort_by(|a, b| a.time(shape, sms).total_cmp(&b.time(shape, sms)));
@@ -113,10 +114,12 @@ mod tests {
     }
 
     #[test]
-    fn every_matmul_kernel_is_ranked_for_any_shape() {
+    fn every_serious_matmul_kernel_is_ranked_for_any_shape() {
         for side in [0, 1, usize::MAX] {
             let ranking = on_132_sms([side; 3]);
-            assert!(catalog::kernels_of(Op::Matmul).all(|kernel| ranking.contains(&kernel.name)));
+            let mut serious =
+                catalog::kernels_of(Op::Matmul).filter(|kernel| kernel.name != "uncoalesced");
+            assert!(serious.all(|kernel| ranking.contains(&kernel.name)));
         }
     }
 }

@@ -6,8 +6,8 @@ use warpsmith_device::Dim3;
 use warpsmith_runtime::{self as runtime, NoGpu};
 
 use crate::catalog;
+use crate::files::FileProblem;
 use crate::matrix::Size;
-use crate::npy::FileProblem;
 use crate::problem::Op;
 use crate::verify::Mismatch;
 
@@ -22,8 +22,10 @@ pub enum Error {
     Runtime(#[from] runtime::Error),
     #[error("cannot multiply A ({a}) by B ({b}): A has {} columns, but B has {} rows", a.cols, b.rows)]
     ShapesDoNotFit { a: Size, b: Size },
-    #[error("there is no {op} kernel named `{name}`")]
-    UnknownKernel { op: Op, name: String },
+    #[error("there is no {}kernel named `{name}`", op.map(|op| format!("{op} ")).unwrap_or_default())]
+    UnknownKernel { op: Option<Op>, name: String },
+    #[error("`{kernel}` cannot take {count} sizes")]
+    WrongSizes { kernel: &'static str, count: usize },
     #[error("no {op} kernel takes {dtype}")]
     UnsupportedDtype { op: Op, dtype: String },
     #[error("`{kernel}` works only in blocks of {block}")]
@@ -38,6 +40,8 @@ pub enum Error {
     File { path: PathBuf, problem: FileProblem },
     #[error("wrong result from {by}: {mismatch}")]
     WrongResult { by: String, mismatch: Mismatch },
+    #[error("the emulator found {count} {} in `{kernel}`", if *count == 1 { "bug" } else { "bugs" })]
+    Findings { kernel: &'static str, count: usize },
 }
 
 /// Where the fault for an error lies. The values are the command's exit statuses.
@@ -66,7 +70,12 @@ impl Error {
             Self::ShapesDoNotFit { .. } => {
                 "A must be M x K and B K x N; are the two swapped, or is one transposed?".into()
             }
-            Self::UnknownKernel { op, .. } => {
+            Self::UnknownKernel { op: None, .. } => {
+                format!("choose one of {}", catalog::KERNELS.map(|kernel| kernel.name).join(", "))
+            }
+            Self::WrongSizes { .. } => "give N; or M N K, for a matmul; or none".into(),
+            Self::Findings { .. } => "mend the first, as it may cause the others".into(),
+            Self::UnknownKernel { op: Some(op), .. } => {
                 let names: Vec<_> = catalog::kernels_of(*op).map(|kernel| kernel.name).collect();
                 format!("choose one of auto, {}", names.join(", "))
             }
@@ -78,8 +87,7 @@ impl Error {
             }
             Self::File { problem, .. } => problem.help().into(),
             Self::WrongResult { .. } => {
-                "if you changed the kernel, debug a small size with `--backend emulator`; \
-                 if not, report this as a bug"
+                "if you changed the kernel, debug it with `warpsmith check`; if not, report this as a bug"
                     .into()
             }
         }
@@ -89,7 +97,9 @@ impl Error {
     pub fn blame(&self) -> Blame {
         use runtime::Error::{BadLaunch, Crash, Fault};
         match self {
-            Self::WrongResult { .. } | Self::Runtime(Fault(_) | Crash(_)) => Blame::Kernel,
+            Self::WrongResult { .. }
+            | Self::Findings { .. }
+            | Self::Runtime(Fault(_) | Crash(_)) => Blame::Kernel,
             Self::Runtime(BadLaunch { .. }) => Blame::Input,
             Self::Runtime(_) | Self::NeedsGpu { .. } => Blame::Machine,
             _ => Blame::Input,

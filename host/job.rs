@@ -61,7 +61,7 @@ impl<'a> Job<'a> {
     ) -> Result<Self> {
         let task = problem.task();
         assert_eq!(kernel.op, task.op());
-        block.map_or(Ok(()), |block| kernel.check_block(block))?;
+        block.map_or(Ok(()), |block| kernel.check_takes(block))?;
         let [a, b, c] = operand_sizes(task).map(|size| device.alloc_matrix(size.rows, size.cols));
         let operands = Operands { a: a?, b: b?, c: c? };
         let work = match kernel.method {
@@ -74,12 +74,20 @@ impl<'a> Job<'a> {
 
     /// Copies the inputs to the device, and resets the output.
     pub fn upload(&mut self) -> Result<()> {
-        let [a, b] = self.problem.inputs();
-        self.operands.a.write(a.values())?;
-        if !matches!(self.problem.task(), Task::Saxpy(_)) {
-            self.operands.b.write(b.values())?;
+        self.upload_inputs()?;
+        match self.problem.task() {
+            Task::Saxpy(_) => Ok(()),
+            _ => self.reset_output(),
         }
-        self.reset_output()
+    }
+
+    /// Copies the inputs to the device.
+    pub fn upload_inputs(&mut self) -> Result<()> {
+        let ([a, b], Operands { a: first, b: second, c }) =
+            (self.problem.inputs(), &mut self.operands);
+        first.write(a.values())?;
+        let second = if matches!(self.problem.task(), Task::Saxpy(_)) { c } else { second };
+        Ok(second.write(b.values())?)
     }
 
     /// Poisons the output, so that a cell that the kernel leaves out cannot pass. An output that is

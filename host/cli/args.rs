@@ -1,12 +1,14 @@
 //! The command line's grammar. The doc comments are its help.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use warpsmith::generate::Distribution;
-use warpsmith::problem::{Shape, Task};
-use warpsmith::run;
+use warpsmith::inspect::Subject;
+use warpsmith::problem::{Op, Shape, Task};
+use warpsmith::{Error, catalog, run};
 use warpsmith_device::Dim3;
 
 const EXIT_STATUSES: &str = "Exit status: 0 done; 1 a wrong result or a fault in a kernel; \
@@ -36,6 +38,10 @@ pub enum Command {
     Vecadd(VectorArgs),
     /// Scale a random vector and add another: y = a * x + y
     Saxpy(VectorArgs),
+    /// Run a kernel in the emulator, and report its races and other bugs
+    Check(SubjectArgs),
+    /// Run a kernel in the emulator, and show its memory traffic and what limits it
+    Explain(ExplainArgs),
     /// List the kernels
     Kernels,
     /// Show the GPU, driver and toolchain, and what to do about whatever is missing
@@ -98,6 +104,33 @@ pub struct RunArgs {
     no_verify: bool,
 }
 
+#[derive(Args)]
+pub struct SubjectArgs {
+    /// One of those that `warpsmith kernels` lists
+    kernel: String,
+    /// N; or M N K, for C (M x N) = A (M x K) * B (K x N). The default is small
+    #[arg(value_name = "SIZE", value_parser = count, allow_negative_numbers = true)]
+    sizes: Vec<usize>,
+    /// The threads of a block, for kernels that take any
+    #[arg(long, value_name = "X[,Y]", value_parser = block)]
+    block: Option<Dim3>,
+    /// The seed of the random inputs
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// How long a block may run before it counts as endless [default: 5, and more for long work]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    deadline: Option<Duration>,
+}
+
+#[derive(Args)]
+pub struct ExplainArgs {
+    #[command(flatten)]
+    pub subject: SubjectArgs,
+    /// Also write a web page that draws each access beside the source
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 enum Backend {
     /// The GPU; with none, the CPU and a sample of the kernel in the emulator
@@ -155,6 +188,24 @@ impl VectorArgs {
     }
 }
 
+impl SubjectArgs {
+    /// With no sizes given, a matmul gets `shape` and a vector gets `len`.
+    pub fn subject(&self, (shape, len): (Shape, usize)) -> warpsmith::Result<Subject> {
+        let kernel = catalog::named(&self.kernel)?;
+        let task = match (kernel.op, &self.sizes[..]) {
+            (Op::Matmul, []) => Task::Matmul(shape),
+            (Op::Matmul, &[n]) => Task::Matmul(Shape { m: n, n, k: n }),
+            (Op::Matmul, &[m, n, k]) => Task::Matmul(Shape { m, n, k }),
+            (Op::Vecadd, [] | [_]) => Task::Vecadd(*self.sizes.first().unwrap_or(&len)),
+            (Op::Saxpy, [] | [_]) => Task::Saxpy(*self.sizes.first().unwrap_or(&len)),
+            (_, sizes) => {
+                return Err(Error::WrongSizes { kernel: kernel.name, count: sizes.len() });
+            }
+        };
+        Ok(Subject { kernel, task, block: self.block, seed: self.seed, deadline: self.deadline })
+    }
+}
+
 impl RunArgs {
     pub fn options(&self) -> run::Options {
         run::Options {
@@ -182,6 +233,13 @@ impl RunArgs {
 
 fn count(text: &str) -> Result<usize, String> {
     text.parse().map_err(|_| format!("expected a whole number from 0 to {}", usize::MAX))
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|&seconds: &f64| seconds > 0.0);
+    let duration =
+        seconds.map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
+    duration.ok_or("expected a number above 0, or `inf`")
 }
 
 fn block(text: &str) -> Result<Dim3, &'static str> {

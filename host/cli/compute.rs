@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use warpsmith::catalog::Kernel;
-use warpsmith::npy::{Reader, Writer};
+use warpsmith::files::{Reader, Writer};
 use warpsmith::problem::{Problem, Shape, Task};
 use warpsmith::run::{Options, Plan, Report};
 use warpsmith::{Error, Progress, Result};

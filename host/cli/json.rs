@@ -13,13 +13,13 @@ use crate::text;
 
 pub fn report(finished: &Finished) -> Value {
     let report = &finished.report;
-    let (shape, rate_key, rate) = match report.task {
-        Task::Matmul(Shape { m, n, k }) => (vec![m, n, k], "tflops", report.tflops()),
-        Task::Vecadd(len) | Task::Saxpy(len) => (vec![len], "gbps", report.gbps()),
+    let (rate_key, rate) = match report.task {
+        Task::Matmul(_) => ("tflops", report.tflops()),
+        Task::Vecadd(_) | Task::Saxpy(_) => ("gbps", report.gbps()),
     };
     let mut object = json!({
         "op": report.task.op().to_string(),
-        "shape": shape,
+        "shape": shape(report.task),
         "backend": "cpu",
         "device": text::device(report),
         "kernel": "cpu",
@@ -71,6 +71,13 @@ fn add_device_run(object: &mut Value, report: &Report, run: &DeviceRun) {
     object["peers"] = peers.collect();
 }
 
-fn ms(duration: Duration) -> f64 {
+pub fn shape(task: Task) -> Vec<usize> {
+    match task {
+        Task::Matmul(Shape { m, n, k }) => vec![m, n, k],
+        Task::Vecadd(len) | Task::Saxpy(len) => vec![len],
+    }
+}
+
+pub fn ms(duration: Duration) -> f64 {
     duration.as_nanos() as f64 / 1e6
 }

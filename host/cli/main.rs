@@ -1,8 +1,10 @@
 //! The `warpsmith` command.
 
 mod args;
+mod check;
 mod compute;
 mod doctor;
+mod explain;
 mod json;
 mod kernels;
 mod progress;
@@ -30,6 +32,8 @@ fn main() -> ExitCode {
         Command::Matmul(args) => compute::matmul(args, start),
         Command::Vecadd(args) => compute::generated(args.vecadd(), &args.run, start),
         Command::Saxpy(args) => compute::generated(args.saxpy(), &args.run, start),
+        Command::Check(args) => check::run(args),
+        Command::Explain(args) => explain::run(args),
         Command::Kernels => Ok(kernels::list()),
         Command::Doctor => Ok(doctor::examine()),
     };

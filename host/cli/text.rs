@@ -127,7 +127,7 @@ pub fn cpu_threads() -> String {
     }
 }
 
-fn accuracy(Accuracy { relative_error, mismatch }: Accuracy) -> String {
+pub fn accuracy(Accuracy { relative_error, mismatch }: Accuracy) -> String {
     let verdict = if mismatch.is_none() { "every element verified" } else { "WRONG" };
     format!("{relative_error:.1e} against f64; {verdict}")
 }
@@ -144,14 +144,14 @@ fn rate(report: &Report) -> String {
     }
 }
 
-fn time(duration: Duration) -> String {
+pub fn time(duration: Duration) -> String {
     match duration.as_secs_f64() {
         seconds @ 1.0.. => format!("{} s", three_digits(seconds)),
         seconds => format!("{} ms", three_digits(seconds * 1e3)),
     }
 }
 
-fn three_digits(value: f64) -> String {
+pub fn three_digits(value: f64) -> String {
     let decimals = if value > 0.0 { (2.0 - value.log10().floor()).clamp(0.0, 6.0) } else { 0.0 };
     format!("{value:.*}", decimals as usize)
 }

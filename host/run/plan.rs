@@ -169,7 +169,9 @@ fn kernel_for_block(
     block: Dim3,
 ) -> Result<&'static Kernel> {
     let kernel = named.unwrap_or(catalog::plainest(task.op()));
-    kernel.check_block(block).map(|()| kernel)
+    kernel.check_takes(block)?;
+    runtime::check_block(kernel.name, block)?;
+    Ok(kernel)
 }
 
 fn on_host(task: Task) -> Bytes {

@@ -22,7 +22,10 @@ fn bad_arguments_are_named() {
         ("vecadd 1e6", &["'1e6'", "whole number"]),
         ("matmul 3 --a a.npy --b b.npy", &["cannot be used with"]),
         ("matmul --a a.npy", &["--b"]),
-        ("matmul 3 --kernel saxpy", &["no matmul kernel named `saxpy`", "auto, naive, tiled"]),
+        (
+            "matmul 3 --kernel saxpy",
+            &["no matmul kernel named `saxpy`", "auto, uncoalesced, naive"],
+        ),
         ("matmul 3 --dtype f16", &["no matmul kernel takes f16", "--dtype f32"]),
         ("matmul 3 --block 64,64", &["64 x 64", "more than 1024 threads"]),
         ("matmul 3 --block 0", &["no threads"]),

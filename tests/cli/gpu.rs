@@ -53,7 +53,10 @@ fn a_tiny_product_stays_off_the_tensor_cores() {
 
 fn doctor_names_the_card() {
     let name = &list_gpus().unwrap()[0].name;
-    assert_has(&Machine::as_it_is().text("doctor"), &[name, "kernels   vecadd, saxpy, naive"]);
+    assert_has(
+        &Machine::as_it_is().text("doctor"),
+        &[name, "kernels   vecadd, saxpy, uncoalesced"],
+    );
 }
 
 fn the_main_job_runs_on_the_tensor_cores() {

@@ -8,6 +8,7 @@ mod command;
 mod drivers;
 mod files;
 mod gpu;
+mod inspecting;
 mod no_gpu;
 
 use std::process::ExitCode;
@@ -37,6 +38,7 @@ fn main() -> ExitCode {
         drivers::all(),
         files::all(),
         gpu::all(),
+        inspecting::all(),
         no_gpu::all(),
     ];
     libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit_code()

@@ -19,7 +19,14 @@ const BARRIERS: &[(&str, usize)] = &[
     ("split_fallback", 2),
     // From tests/kernels. The first is written to provoke the duplication.
     ("barrier_between_branches", 1),
-    ("skips_a_barrier", 1),
+    ("histogram", 2),
+    ("copies_a_tile", 1),
+    ("copies_a_tile_in_32s", 1),
+    ("copies_a_tile_in_64s", 1),
+    ("copies_a_tile_in_128s", 1),
+    ("multiplies_in_32s", 1),
+    ("multiplies_in_64s", 1),
+    ("multiplies_in_128s", 1),
 ];
 
 pub fn trials() -> Vec<Trial> {

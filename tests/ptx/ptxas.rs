@@ -34,6 +34,7 @@ pub fn trials() -> Vec<Trial> {
 fn cards(module: Module) -> Vec<&'static str> {
     match module.arch {
         "sm_75" => vec!["sm_75", "sm_80", "sm_90"],
+        "sm_80" => vec!["sm_80", "sm_90"],
         arch => vec![arch],
     }
 }

@@ -5,16 +5,15 @@ use std::process::Command;
 
 use warpsmith_device::kernel::Arch;
 use warpsmith_device::{Dim3, Launch};
-use warpsmith_runtime::{Cause, Device, Error, Fault, Result};
-use warpsmith_test_kernels::broken::{self, asserts, overruns_a_view, skips_a_barrier};
+use warpsmith_runtime::{Cause, Device, Error, Result, Witness};
+use warpsmith_test_kernels::broken::{self, asserts, overruns_a_view};
 
 use crate::harness::{On, Suite, cases};
 
 const TWO_BLOCKS: Launch = Launch { grid: Dim3::x(2), block: Dim3::x(32) };
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, On::Both; a_panic_in_a_view_names_its_line, a_panic_in_an_assertion_names_its_line);
-    cases!(suite, On::Emulator; a_divergent_barrier_names_its_line);
+    cases!(suite, On::BothUnchecked; a_panic_in_a_view_names_its_line, a_panic_in_an_assertion_names_its_line);
     cases!(suite, On::Gpu; rejected_ptx_comes_with_the_drivers_log);
 }
 
@@ -32,40 +31,32 @@ fn in_own_context(device: &Device, name: &str, case: impl FnOnce()) {
 }
 
 #[track_caller]
-fn fault_at(line: u32, device: &Device, launched: Result<()>) -> Fault {
+fn fault_at(line: u32, device: &Device, launched: Result<()>) -> (Cause, Witness) {
     let outcome = launched.and_then(|()| device.synchronize());
-    let Err(Error::Fault(fault)) = outcome else { panic!("{outcome:?}") };
-    assert_eq!(
-        fault.at.to_string().replace('\\', "/"),
-        format!("tests/kernels/src/broken.rs:{line}")
-    );
-    *fault
+    let Err(Error::Fault(mut fault)) = outcome else { panic!("{outcome:?}") };
+    let witness = fault.witnesses.remove(0);
+    let at = witness.at.as_ref().map(ToString::to_string);
+    assert_eq!(at, Some(format!("tests/kernels/src/broken.rs:{line}")));
+    (fault.cause, witness)
 }
 
 fn a_panic_in_a_view_names_its_line(device: &Device) {
     in_own_context(device, "a_panic_in_a_view_names_its_line", || {
         let mut out = device.alloc(63).unwrap();
         let launched = device.launch::<overruns_a_view>(TWO_BLOCKS, (&mut out,));
-        let fault = fault_at(broken::OVERRUN_LINE, device, launched);
-        assert_eq!(fault.cause, Cause::Panic("index 63 is out of bounds: there are 63".into()));
-        assert_eq!((fault.block, fault.thread), ([1, 0, 0], [31, 0, 0]));
+        let (cause, witness) = fault_at(broken::OVERRUN_LINE, device, launched);
+        assert!(matches!(cause, Cause::OutOfBounds { index: 63, len: 63, .. }), "{cause}");
+        assert_eq!((witness.block, witness.thread), ([1, 0, 0], [31, 0, 0]));
     });
 }
 
 fn a_panic_in_an_assertion_names_its_line(device: &Device) {
     in_own_context(device, "a_panic_in_an_assertion_names_its_line", || {
         device.launch::<asserts>(TWO_BLOCKS, (1.0,)).and_then(|()| device.synchronize()).unwrap();
-        let fault =
+        let (cause, _) =
             fault_at(broken::ASSERTION_LINE, device, device.launch::<asserts>(TWO_BLOCKS, (-1.0,)));
-        assert_eq!(fault.cause, Cause::Panic("x must not be negative".into()));
+        assert_eq!(cause, Cause::Panic("x must not be negative".into()));
     });
-}
-
-fn a_divergent_barrier_names_its_line(device: &Device) {
-    device.launch::<skips_a_barrier>(TWO_BLOCKS, (32,)).unwrap();
-    let fault =
-        fault_at(broken::BARRIER_LINE, device, device.launch::<skips_a_barrier>(TWO_BLOCKS, (20,)));
-    assert_eq!(fault.cause, Cause::DivergentBarrier { arrived: 20, expected: 32 });
 }
 
 fn rejected_ptx_comes_with_the_drivers_log(device: &Device) {

@@ -1,7 +1,8 @@
-//! Turns each case into a test for the emulator and one for the GPU.
+//! Turns each case into a test for the emulator, with every check on, and one for the GPU.
 
 use std::env;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use libtest_mimic::{Arguments, Trial};
 use warpsmith::catalog::Kernel;
@@ -9,13 +10,15 @@ use warpsmith::job::Job;
 use warpsmith::matrix::Matrix;
 use warpsmith::problem::Problem;
 use warpsmith::verify;
-use warpsmith_runtime::{Bytes, Device, GpuInfo, Ptx, list_gpus};
+use warpsmith_device::kernel::Arch;
+use warpsmith_runtime::{Bytes, Device, GpuInfo, Inspector, Ptx, list_gpus};
 
 /// Where a case runs.
 #[derive(Clone, Copy, PartialEq)]
 pub enum On {
     Both,
-    Emulator,
+    /// Both, but with no checks in the emulator, as the case is wrong on purpose.
+    BothUnchecked,
     Gpu,
     /// A GPU with this much memory, in a host with as much.
     LargeGpu(Bytes),
@@ -42,17 +45,15 @@ impl Suite {
         name: &str,
         case: fn(&Device, &'static Kernel),
     ) {
-        let runs = self
-            .gpu
-            .as_ref()
-            .is_none_or(|gpu| gpu.check_runs(kernel.name, kernel.info.arch).is_ok());
         let name = format!("{}::{name}", kernel.name);
-        self.add_trials(on, runs, &name, warpsmith::PTX, move |device| case(device, kernel));
+        self.add_trials(on, kernel.info.arch, &name, warpsmith::PTX, move |device| {
+            case(device, kernel)
+        });
     }
 
     /// Adds a case for the kernels of tests/kernels.
-    pub fn add_for_test_kernels(&mut self, on: On, name: &str, case: fn(&Device)) {
-        self.add_trials(on, true, name, warpsmith_test_support::PTX, case);
+    pub fn add_for_test_kernels(&mut self, on: On, arch: Arch, name: &str, case: fn(&Device)) {
+        self.add_trials(on, arch, name, warpsmith_test_support::PTX, case);
     }
 
     pub fn run(self) -> ExitCode {
@@ -62,31 +63,31 @@ impl Suite {
     fn add_trials(
         &mut self,
         on: On,
-        runs: bool,
+        arch: Arch,
         name: &str,
         ptx: Ptx,
         case: impl Fn(&Device) + Copy + Send + 'static,
     ) {
-        if matches!(on, On::Both | On::Emulator) {
+        if matches!(on, On::Both | On::BothUnchecked) {
             self.trials.push(Trial::test(format!("emulator::{name}"), move || {
-                case(&Device::emulator());
+                // The tests share the cores, so a block may take long.
+                let inspector = Inspector::checking()
+                    .with(|options| options.deadline(Duration::from_secs(300)));
+                case(&if on == On::Both { inspector.device() } else { Device::emulator() });
+                inspector.assert_no_findings();
                 Ok(())
             }));
         }
-        if on != On::Emulator {
-            let can_run = match (&self.gpu, on) {
-                (None, _) => self.requires_gpu,
-                (Some(gpu), On::LargeGpu(bytes)) => {
-                    runs && gpu.memory >= bytes && host_memory() >= bytes
-                }
-                (Some(_), _) => runs,
-            };
-            let trial = Trial::test(format!("gpu::{name}"), move || {
-                case(&Device::gpu(0, ptx)?);
-                Ok(())
-            });
-            self.trials.push(trial.with_ignored_flag(!can_run));
-        }
+        let can_run = self.gpu.as_ref().map_or(self.requires_gpu, |gpu| {
+            let has_room =
+                !matches!(on, On::LargeGpu(bytes) if gpu.memory.min(host_memory()) < bytes);
+            has_room && gpu.check_runs("", arch).is_ok()
+        });
+        let trial = Trial::test(format!("gpu::{name}"), move || {
+            case(&Device::gpu(0, ptx)?);
+            Ok(())
+        });
+        self.trials.push(trial.with_ignored_flag(!can_run));
     }
 }
 
@@ -102,7 +103,10 @@ macro_rules! cases {
         $($suite.add($on, $kernel, stringify!($case), $case);)*
     };
     ($suite:ident, $on:expr; $($case:ident),* $(,)?) => {
-        $($suite.add_for_test_kernels($on, stringify!($case), $case);)*
+        cases!($suite, $on, warpsmith_device::kernel::Arch::Sm75; $($case),*)
+    };
+    ($suite:ident, $on:expr, $arch:expr; $($case:ident),* $(,)?) => {
+        $($suite.add_for_test_kernels($on, $arch, stringify!($case), $case);)*
     };
 }
 pub(crate) use cases;
@@ -129,4 +133,13 @@ pub fn assert_same(actual: &Matrix, expected: &Matrix) {
             (actual.size(), (index / actual.size().cols, index % actual.size().cols));
         assert!(x == y || (is_nan(x) && is_nan(y)), "({row}, {col}) of {size} is {x:e}, not {y:e}");
     }
+}
+
+/// Asserts that the GPU and the emulator give the very same bits.
+#[track_caller]
+pub fn assert_emulated_exactly(device: &Device, kernel: &Kernel, problem: &Problem) {
+    let bits = |device| {
+        Vec::from_iter(compute(device, kernel, problem).values().iter().map(|x| x.to_bits()))
+    };
+    assert!(bits(device) == bits(&Device::emulator()), "{}", problem.task());
 }

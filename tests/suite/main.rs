@@ -5,6 +5,7 @@
 mod faults;
 mod harness;
 mod inputs;
+mod instructions;
 mod large;
 mod matmul;
 mod split;
@@ -22,6 +23,7 @@ fn main() -> ExitCode {
     split::register(&mut suite);
     large::register(&mut suite);
     toolchain::register(&mut suite);
+    instructions::register(&mut suite);
     faults::register(&mut suite);
     suite.run()
 }

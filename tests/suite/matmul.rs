@@ -8,7 +8,9 @@ use warpsmith::problem::{Op, Task};
 use warpsmith_device::Dim3;
 use warpsmith_runtime::Device;
 
-use crate::harness::{On, Suite, assert_same, assert_verified, cases, compute};
+use crate::harness::{
+    On, Suite, assert_emulated_exactly, assert_same, assert_verified, cases, compute,
+};
 use crate::inputs::{Rng, about, in_order, product, random, rng, shape, small_integers};
 
 pub fn register(suite: &mut Suite) {
@@ -20,7 +22,7 @@ pub fn register(suite: &mut Suite) {
             nan_and_infinity_land_where_naive_puts_them,
             overflow_lands_where_naive_puts_it,
         );
-        cases!(suite, On::Gpu, kernel: a_side_may_need_more_than_65535_blocks, long_sums_are_verified);
+        cases!(suite, On::Gpu, kernel: a_side_may_need_more_than_65535_blocks, long_sums_are_verified, the_emulator_gives_the_same_bits);
         if !kernel.name.starts_with("split") {
             cases!(suite, On::Both, kernel: adds_in_the_order_of_k);
         }
@@ -124,5 +126,12 @@ fn takes_any_block(device: &Device, kernel: &Kernel) {
         let mut job = Job::new(device, kernel, Some(Dim3::xy(x, y)), &problem).unwrap();
         assert_eq!(job.launch().block, Dim3::xy(x, y));
         assert_same(&job.compute().unwrap(), &in_order(&problem));
+    }
+}
+
+fn the_emulator_gives_the_same_bits(device: &Device, kernel: &Kernel) {
+    let shape = shape(45, 70, 175);
+    for problem in [random(Task::Matmul(shape), Gaussian), small_integers(shape)] {
+        assert_emulated_exactly(device, kernel, &problem);
     }
 }

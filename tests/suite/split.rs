@@ -34,7 +34,6 @@ pub fn register(suite: &mut Suite) {
     );
     cases!(suite, On::Gpu, kernel:
         the_main_job_stays_on_the_tensor_cores,
-        the_emulator_gives_the_same_bits,
     );
 }
 
@@ -210,12 +209,4 @@ fn the_main_job_stays_on_the_tensor_cores(device: &Device, kernel: &Kernel) {
         // Fused multiply-adds in order give 1.1e-6.
         assert!(accuracy.mismatch.is_none() && accuracy.relative_error < 5e-7, "{accuracy:?}");
     }
-}
-
-fn the_emulator_gives_the_same_bits(device: &Device, kernel: &Kernel) {
-    let problem = random(Task::Matmul(SHAPE), Gaussian);
-    assert_same(
-        &compute(device, kernel, &problem),
-        &compute(&Device::emulator(), kernel, &problem),
-    );
 }

@@ -17,8 +17,8 @@ pub fn register(suite: &mut Suite) {
         grids_and_blocks_have_three_dimensions,
         a_barrier_between_branches_holds,
         scalars_of_every_width_arrive,
-        impossible_launches_are_refused,
     );
+    cases!(suite, On::BothUnchecked; impossible_launches_are_refused);
     cases!(suite, On::Gpu; a_buffer_of_another_device_is_refused, memory_that_is_not_there_is_refused);
 }
 

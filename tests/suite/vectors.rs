@@ -8,11 +8,12 @@ use warpsmith_device::{Dim3, Launch};
 use warpsmith_kernels::{saxpy::saxpy, vecadd::vecadd};
 use warpsmith_runtime::Device;
 
-use crate::harness::{On, Suite, assert_verified, cases, compute};
+use crate::harness::{On, Suite, assert_emulated_exactly, assert_verified, cases, compute};
 use crate::inputs::random;
 
 pub fn register(suite: &mut Suite) {
     for kernel in [Op::Vecadd, Op::Saxpy].map(plainest) {
+        cases!(suite, On::Gpu, kernel: the_emulator_gives_the_same_bits);
         cases!(suite, On::Both, kernel: takes_any_length, takes_any_block, is_right_for_any_grid);
     }
 }
@@ -53,4 +54,8 @@ fn is_right_for_any_grid(device: &Device, kernel: &Kernel) {
         .unwrap();
         assert_eq!(output.to_vec().unwrap(), doubled, "{launch:?}");
     }
+}
+
+fn the_emulator_gives_the_same_bits(device: &Device, kernel: &Kernel) {
+    assert_emulated_exactly(device, kernel, &random(task_of(kernel, 1001), Gaussian));
 }

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use crate::Arch;
-use crate::error::Error;
+use crate::error::{Error, at};
+use crate::sources::rust_files;
 use crate::toolchain::{Obstacle, RUSTC_VERSION};
 use crate::wrapper::write_if_changed;
 
@@ -19,7 +20,12 @@ pub enum Origin {
     CheckedIn(Obstacle),
 }
 
-pub fn write_modules(out_dir: &Path, modules: &[Module], origin: &Origin) -> Result<(), Error> {
+pub fn write_modules(
+    out_dir: &Path,
+    kernel_crate: &Path,
+    modules: &[Module],
+    origin: &Origin,
+) -> Result<(), Error> {
     let mut entries = String::new();
     for Module { arch, ptx } in modules {
         let name = arch.name();
@@ -32,7 +38,12 @@ pub fn write_modules(out_dir: &Path, modules: &[Module], origin: &Origin) -> Res
             (format!("checked in, because {obstacle}"), Some(obstacle.help()))
         }
     };
-    write_if_changed(&out_dir.join(FILE), &format!("(&[{entries}], {origin:?}, {help:?})"))
+    let mut files = String::new();
+    for (name, path) in rust_files(&std::path::absolute(kernel_crate).map_err(at(kernel_crate))?)? {
+        files += &format!("({name:?}, include_str!({path:?})),");
+    }
+    let expression = format!("(&[{entries}], &[{files}], {origin:?}, {help:?})");
+    write_if_changed(&out_dir.join(FILE), &expression)
 }
 
 /// Lets the build script succeed, and fails the crate that includes its output instead.

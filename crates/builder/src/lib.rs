@@ -44,6 +44,8 @@ use wrapper::Wrapper;
 pub enum Arch {
     /// Turing and everything since; the default for a kernel.
     Sm75,
+    /// Ampere and everything since.
+    Sm80,
     /// Hopper alone.
     Sm90a,
 }
@@ -52,6 +54,7 @@ impl Arch {
     fn name(self) -> &'static str {
         match self {
             Self::Sm75 => "sm_75",
+            Self::Sm80 => "sm_80",
             Self::Sm90a => "sm_90a",
         }
     }
@@ -60,6 +63,7 @@ impl Arch {
     fn ptx_feature(self) -> &'static str {
         match self {
             Self::Sm75 => "+ptx63",
+            Self::Sm80 => "+ptx70",
             Self::Sm90a => "+ptx80",
         }
     }
@@ -112,7 +116,9 @@ impl Builder {
             return report(&Error::NotInBuildScript);
         };
         let outcome = match self.modules(&out_dir) {
-            Ok((modules, origin)) => embed::write_modules(&out_dir, &modules, &origin),
+            Ok((modules, origin)) => {
+                embed::write_modules(&out_dir, &self.kernel_crate, &modules, &origin)
+            }
             Err(Error::Compile(diagnostics)) => embed::write_compile_error(&out_dir, &diagnostics),
             Err(error) => Err(error),
         };

@@ -48,7 +48,10 @@ impl Sources {
         for package in &packages {
             if package.is_ours() {
                 add_text(&mut hasher, format!("{} {}", package.name, package.features).as_bytes());
-                add_files(&mut hasher, &package.folder.join("src"))?;
+                for (name, path) in rust_files(&package.folder)? {
+                    add_text(&mut hasher, name.as_bytes());
+                    add_text(&mut hasher, &fs::read(&path).map_err(at(&path))?);
+                }
             }
         }
         Ok(Self { packages, hasher })
@@ -83,18 +86,19 @@ fn by_id<'a>(items: &'a Value, id: &Value) -> &'a Value {
     list(items).iter().find(|item| item["id"] == *id).unwrap_or(&Value::Null)
 }
 
-/// Hashes the Rust files under `folder`. Editors' backups and the like do not count.
-fn add_files(hasher: &mut Sha256, folder: &Path) -> Result<(), Error> {
-    for entry in WalkDir::new(folder).sort_by_file_name() {
+/// The Rust files of the package in `folder`, each with its path from there. Editors' backups and
+/// the like do not count.
+pub fn rust_files(folder: &Path) -> Result<Vec<(String, PathBuf)>, Error> {
+    let mut files = Vec::new();
+    for entry in WalkDir::new(folder.join("src")).sort_by_file_name() {
         let entry = entry.map_err(|error| at(folder)(error.into()))?;
         let (path, name) = (entry.path(), entry.file_name().to_string_lossy());
         if name.ends_with(".rs") && !name.starts_with('.') && path.is_file() {
             let relative = path.strip_prefix(folder).unwrap_or(path).to_string_lossy();
-            add_text(hasher, relative.replace('\\', "/").as_bytes());
-            add_text(hasher, &fs::read(path).map_err(at(path))?);
+            files.push((relative.replace('\\', "/"), path.to_owned()));
         }
     }
-    Ok(())
+    Ok(files)
 }
 
 /// Ignores carriage returns, which git may add on Windows.

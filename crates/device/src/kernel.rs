@@ -9,6 +9,8 @@ use crate::{Dim3, MatrixView, Pod, VectorView};
 pub enum Arch {
     /// Turing (2018) and everything since.
     Sm75,
+    /// Ampere (2020) and everything since.
+    Sm80,
     /// Hopper, with the instructions that no later card has.
     Sm90a,
 }
@@ -18,6 +20,7 @@ impl Arch {
     pub const fn name(self) -> &'static str {
         match self {
             Self::Sm75 => "sm_75",
+            Self::Sm80 => "sm_80",
             Self::Sm90a => "sm_90a",
         }
     }
@@ -26,6 +29,7 @@ impl Arch {
     pub const fn min_sm(self) -> u32 {
         match self {
             Self::Sm75 => 75,
+            Self::Sm80 => 80,
             Self::Sm90a => 90,
         }
     }
@@ -33,7 +37,7 @@ impl Arch {
     /// Whether a card of compute capability `sm` (times ten) runs it.
     pub const fn runs_on(self, sm: u32) -> bool {
         match self {
-            Self::Sm75 => sm >= self.min_sm(),
+            Self::Sm75 | Self::Sm80 => sm >= self.min_sm(),
             Self::Sm90a => sm == self.min_sm(),
         }
     }
@@ -50,6 +54,8 @@ pub struct KernelInfo {
     pub block: Option<Dim3>,
     /// Blocks in a cluster.
     pub cluster: u32,
+    /// The names of the parameters that take an argument, in order.
+    pub params: &'static [&'static str],
     /// Its `#[shared]` parameters, in order.
     pub shared: &'static [SharedVariable],
 }
@@ -78,13 +84,17 @@ pub struct SharedVariable {
     pub name: &'static str,
     /// Its size.
     pub bytes: u32,
+    /// The size of an element.
+    pub element_bytes: usize,
+    /// Its width, if it is a matrix.
+    pub cols: Option<usize>,
 }
 
 impl SharedVariable {
     /// Describes a parameter of type `P`.
     pub const fn of<P: SharedParam>(name: &'static str) -> Self {
         assert!(P::BYTES <= 1 << 20, "no GPU has this much shared memory");
-        Self { name, bytes: P::BYTES as u32 }
+        Self { name, bytes: P::BYTES as u32, element_bytes: P::ELEMENT_BYTES, cols: P::COLS }
     }
 }
 
@@ -92,13 +102,13 @@ impl SharedVariable {
 ///
 /// # Safety
 /// `INFO`, `Params` and `Raw` must describe the PTX entry point. Leave that to `#[kernel]`.
-pub unsafe trait Kernel {
+pub unsafe trait Kernel: 'static {
     /// Its name and needs.
     const INFO: KernelInfo;
     /// The tuple of its parameter types, less the `#[shared]` ones.
     type Params;
     /// The tuple of their [`Param::Raw`] forms.
-    type Raw: Copy + Sync;
+    type Raw: Copy + Send + Sync + 'static;
 
     /// Runs the kernel's body as the current thread.
     ///
@@ -125,7 +135,7 @@ pub unsafe trait SafeKernel: Kernel {}
 )]
 pub trait Param {
     /// The bytes that cross to the device, laid out alike on both sides.
-    type Raw: Copy + Sync;
+    type Raw: Copy + Send + Sync + 'static;
 
     /// Rebuilds the parameter on the device.
     ///
@@ -143,6 +153,10 @@ pub trait Param {
 pub trait SharedParam {
     /// Its size.
     const BYTES: usize;
+    /// The size of an element.
+    const ELEMENT_BYTES: usize;
+    /// Its width, if it is a matrix.
+    const COLS: Option<usize> = None;
 
     /// Places it in the block's shared memory.
     ///
@@ -171,6 +185,16 @@ pub struct RawMatrix {
     pub rows: usize,
     /// The number of columns.
     pub cols: usize,
+}
+
+/// A tensor map on its way to the device.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct RawTensorMap {
+    /// The device address of the driver's description of it, which is all that a GPU reads.
+    pub descriptor: usize,
+    /// The matrix, for the emulator.
+    pub matrix: RawMatrix,
 }
 
 macro_rules! params {

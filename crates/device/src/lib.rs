@@ -14,10 +14,12 @@
 #![no_std]
 #![cfg_attr(
     target_arch = "nvptx64",
-    feature(allow_internal_unstable, asm_experimental_arch, core_intrinsics, stdarch_nvptx),
+    feature(abi_unadjusted, allow_internal_unstable, asm_experimental_arch, core_intrinsics),
+    feature(link_llvm_intrinsics, stdarch_nvptx),
     allow(internal_features)
 )]
 
+pub mod ampere;
 pub mod grid;
 pub mod hopper;
 pub mod kernel;
@@ -30,6 +32,7 @@ mod shared;
 mod target;
 pub mod thread;
 mod vector;
+pub mod warp;
 
 pub use bytemuck::Pod;
 pub use launch::{Dim3, Launch};
@@ -45,15 +48,24 @@ pub use warpsmith_macros::kernel;
 pub mod prelude {
     pub use crate::math::fma;
     pub use crate::{Dim3, Launch, Matrix, MatrixMut, SharedArray, SharedTile, Vector, VectorMut};
-    pub use crate::{grid, thread};
+    pub use crate::{grid, thread, warp};
     pub use warpsmith_macros::kernel;
 }
 
-/// Panics, at the kernel's source line, unless `index < len`.
+/// Panics, at the kernel's source line, unless `index < len` in the view at address `start`.
 #[inline(always)]
 #[track_caller]
-fn check_bounds(what: &'static str, index: usize, len: usize) {
+fn check_bounds(start: usize, axis: &'static str, index: usize, len: usize) {
     if index >= len {
-        target::out_of_bounds(what, index, len);
+        target::out_of_bounds(start, axis, index, len);
+    }
+}
+
+/// For accesses whose bounds are the caller's promise: the emulator checks them all the same.
+#[inline(always)]
+#[track_caller]
+fn expect_bounds(start: usize, axis: &'static str, index: usize, len: usize) {
+    if target::IS_EMULATED {
+        check_bounds(start, axis, index, len);
     }
 }

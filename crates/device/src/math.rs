@@ -4,6 +4,7 @@ use crate::target;
 
 /// `a * b + c` in one instruction, rounded once. rustc never fuses the two operators by itself.
 #[inline(always)]
+#[track_caller]
 pub fn fma(a: f32, b: f32, c: f32) -> f32 {
     target::fma(a, b, c)
 }

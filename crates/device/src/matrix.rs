@@ -62,6 +62,7 @@ impl<T: Pod, A: Access> MatrixView<T, A> {
             // SAFETY: just checked.
             unsafe { A::load(self.address_of(row, col)) }
         } else {
+            target::skip_global(self.address, size_of::<T>(), false);
             T::zeroed()
         }
     }
@@ -78,6 +79,7 @@ impl<T: Pod, A: Access> MatrixView<T, A> {
             // SAFETY: just checked.
             return unsafe { A::load(self.address_of(row, col)) };
         }
+        target::skip_global(self.address, size_of::<[T; N]>(), false);
         let mut run = [T::zeroed(); N];
         for (i, value) in run.iter_mut().enumerate() {
             *value = self.get_or_zero(row, col + i);
@@ -90,7 +92,7 @@ impl<T: Pod, A: Access> MatrixView<T, A> {
     #[inline(always)]
     #[track_caller]
     pub fn row(self, row: usize) -> Line<T, A> {
-        check_bounds("row", row, self.rows);
+        check_bounds(self.address, "row", row, self.rows);
         Line { next: self.address_of(row, 0), step: 1, left: self.cols, marker: PhantomData }
     }
 
@@ -98,7 +100,7 @@ impl<T: Pod, A: Access> MatrixView<T, A> {
     #[inline(always)]
     #[track_caller]
     pub fn col(self, col: usize) -> Line<T, A> {
-        check_bounds("column", col, self.cols);
+        check_bounds(self.address, "column", col, self.cols);
         Line {
             next: self.address_of(0, col),
             step: self.cols,
@@ -116,8 +118,8 @@ impl<T: Pod, A: Access> MatrixView<T, A> {
     #[inline(always)]
     #[track_caller]
     fn checked_address(self, row: usize, col: usize) -> usize {
-        check_bounds("row", row, self.rows);
-        check_bounds("column", col, self.cols);
+        check_bounds(self.address, "row", row, self.rows);
+        check_bounds(self.address, "column", col, self.cols);
         self.address_of(row, col)
     }
 
@@ -143,6 +145,8 @@ impl<T: Pod> MatrixMut<T> {
         if self.contains(row, col) {
             // SAFETY: just checked.
             unsafe { target::store_global(self.address_of(row, col), value) }
+        } else {
+            target::skip_global(self.address, size_of::<T>(), true);
         }
     }
 
@@ -158,6 +162,7 @@ impl<T: Pod> MatrixMut<T> {
             // SAFETY: just checked.
             return unsafe { target::store_global(self.address_of(row, col), run) };
         }
+        target::skip_global(self.address, size_of::<[T; N]>(), true);
         for (i, &value) in run.iter().enumerate() {
             self.set_if_inside(row, col + i, value);
         }

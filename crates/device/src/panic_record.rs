@@ -28,8 +28,3 @@ pub struct PanicRecord {
     pub file: Text,
     pub message: Text,
 }
-
-/// The message of a failed bounds check, the same on the GPU and in the emulator.
-pub fn out_of_bounds_message(what: &str, index: u64, len: u64) -> impl core::fmt::Display {
-    core::fmt::from_fn(move |f| write!(f, "{what} {index} is out of bounds: there are {len}"))
-}

@@ -6,7 +6,7 @@
 use core::marker::PhantomData;
 
 use crate::kernel::SharedParam;
-use crate::{Pod, check_bounds, target};
+use crate::{Pod, check_bounds, expect_bounds, target};
 
 /// `LEN` elements of shared memory. Declare it as a `#[shared]` parameter of the kernel.
 #[derive(Clone, Copy)]
@@ -17,6 +17,7 @@ pub struct SharedArray<T, const LEN: usize> {
 
 impl<T: Pod, const LEN: usize> SharedParam for SharedArray<T, LEN> {
     const BYTES: usize = LEN * size_of::<T>();
+    const ELEMENT_BYTES: usize = size_of::<T>();
 
     #[inline(always)]
     unsafe fn at_offset(offset: u32) -> Self {
@@ -44,7 +45,7 @@ impl<T: Pod, const LEN: usize> SharedArray<T, LEN> {
     #[inline(always)]
     #[track_caller]
     fn checked_address(self, index: usize) -> u32 {
-        check_bounds("index", index, LEN);
+        check_bounds(self.address as usize, "index", index, LEN);
         self.address_of(index as u32)
     }
 
@@ -52,9 +53,26 @@ impl<T: Pod, const LEN: usize> SharedArray<T, LEN> {
     pub(crate) fn address_of(self, index: u32) -> u32 {
         self.address + index * size_of::<T>() as u32
     }
+
+    /// The address of `len` elements that the caller vouches for.
+    #[inline(always)]
+    #[track_caller]
+    pub(crate) fn address_of_run(self, index: u32, len: usize) -> u32 {
+        expect_bounds(self.address as usize, "index", index as usize + len.max(1) - 1, LEN);
+        self.address_of(index)
+    }
 }
 
 impl<const LEN: usize> SharedArray<u32, LEN> {
+    /// Adds to an element in one indivisible step, wrapping, and returns what it held.
+    /// Panics if there is no element at `index`.
+    #[inline(always)]
+    #[track_caller]
+    pub fn atomic_add(self, index: usize, value: u32) -> u32 {
+        // SAFETY: the address is checked.
+        unsafe { target::atomic_add_shared_u32(self.checked_address(index), value) }
+    }
+
     /// Raises an element to `value` in one indivisible step, and returns what it held.
     /// Panics if there is no element at `index`.
     #[inline(always)]
@@ -74,6 +92,8 @@ pub struct SharedTile<T, const ROWS: usize, const COLS: usize> {
 
 impl<T: Pod, const ROWS: usize, const COLS: usize> SharedParam for SharedTile<T, ROWS, COLS> {
     const BYTES: usize = ROWS * COLS * size_of::<T>();
+    const ELEMENT_BYTES: usize = size_of::<T>();
+    const COLS: Option<usize> = Some(COLS);
 
     #[inline(always)]
     unsafe fn at_offset(offset: u32) -> Self {
@@ -106,7 +126,7 @@ impl<T: Pod, const ROWS: usize, const COLS: usize> SharedTile<T, ROWS, COLS> {
     #[track_caller]
     pub unsafe fn get_unchecked(self, row: usize, col: usize) -> T {
         // SAFETY: the caller's promise.
-        unsafe { target::load_shared(self.address_of(row, col)) }
+        unsafe { target::load_shared(self.expected_address(row, col)) }
     }
 
     /// Writes a cell with no bounds check.
@@ -117,14 +137,22 @@ impl<T: Pod, const ROWS: usize, const COLS: usize> SharedTile<T, ROWS, COLS> {
     #[track_caller]
     pub unsafe fn set_unchecked(self, row: usize, col: usize, value: T) {
         // SAFETY: the caller's promise.
-        unsafe { target::store_shared(self.address_of(row, col), value) }
+        unsafe { target::store_shared(self.expected_address(row, col), value) }
     }
 
     #[inline(always)]
     #[track_caller]
     fn checked_address(self, row: usize, col: usize) -> u32 {
-        check_bounds("row", row, ROWS);
-        check_bounds("column", col, COLS);
+        check_bounds(self.address as usize, "row", row, ROWS);
+        check_bounds(self.address as usize, "column", col, COLS);
+        self.address_of(row, col)
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn expected_address(self, row: usize, col: usize) -> u32 {
+        expect_bounds(self.address as usize, "row", row, ROWS);
+        expect_bounds(self.address as usize, "column", col, COLS);
         self.address_of(row, col)
     }
 

@@ -3,7 +3,7 @@
 use core::marker::PhantomData;
 
 use crate::kernel::RawVector;
-use crate::{Pod, check_bounds, target};
+use crate::{Pod, check_bounds, expect_bounds, target};
 
 /// A vector that no thread writes.
 pub type Vector<T> = VectorView<T, ReadOnly>;
@@ -86,7 +86,7 @@ impl<T: Pod, A: Access> VectorView<T, A> {
     #[inline(always)]
     #[track_caller]
     pub fn get(self, index: usize) -> T {
-        check_bounds("index", index, self.len);
+        check_bounds(self.address, "index", index, self.len);
         // SAFETY: just checked.
         unsafe { self.get_unchecked(index) }
     }
@@ -99,7 +99,21 @@ impl<T: Pod, A: Access> VectorView<T, A> {
     #[track_caller]
     pub unsafe fn get_unchecked(self, index: usize) -> T {
         // SAFETY: the caller's promise.
-        unsafe { A::load(self.address_of(index)) }
+        unsafe { A::load(self.address_of_run(index, 1)) }
+    }
+
+    /// Reads `N` neighbours in one wide load, with no checks.
+    ///
+    /// # Safety
+    /// They must all be in bounds, and `index` must be a multiple of `N`.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn get_run_unchecked<const N: usize>(self, index: usize) -> [T; N]
+    where
+        [T; N]: Pod,
+    {
+        // SAFETY: the caller's promise.
+        unsafe { A::load(self.address_of_run(index, N)) }
     }
 
     /// The same bytes as elements of another type, for wider or narrower accesses.
@@ -113,6 +127,14 @@ impl<T: Pod, A: Access> VectorView<T, A> {
     pub(crate) fn address_of(self, index: usize) -> usize {
         self.address + index * size_of::<T>()
     }
+
+    /// The address of `len` elements that the caller vouches for.
+    #[inline(always)]
+    #[track_caller]
+    pub(crate) fn address_of_run(self, index: usize, len: usize) -> usize {
+        expect_bounds(self.address, "index", index.saturating_add(len.max(1) - 1), self.len);
+        self.address_of(index)
+    }
 }
 
 impl<T: Pod> VectorMut<T> {
@@ -120,7 +142,7 @@ impl<T: Pod> VectorMut<T> {
     #[inline(always)]
     #[track_caller]
     pub fn set(self, index: usize, value: T) {
-        check_bounds("index", index, self.len);
+        check_bounds(self.address, "index", index, self.len);
         // SAFETY: just checked.
         unsafe { self.set_unchecked(index, value) }
     }
@@ -133,7 +155,7 @@ impl<T: Pod> VectorMut<T> {
     #[track_caller]
     pub unsafe fn set_unchecked(self, index: usize, value: T) {
         // SAFETY: the caller's promise.
-        unsafe { target::store_global(self.address_of(index), value) }
+        unsafe { target::store_global(self.address_of_run(index, 1), value) }
     }
 }
 
@@ -145,7 +167,7 @@ macro_rules! atomics {
             #[inline(always)]
             #[track_caller]
             pub fn $name(self, index: usize, value: $number) -> $number {
-                check_bounds("index", index, self.len);
+                check_bounds(self.address, "index", index, self.len);
                 // SAFETY: just checked.
                 unsafe { target::$instruction(self.address_of(index), value) }
             }
@@ -158,6 +180,21 @@ atomics! {
     atomic_add: u32 = atomic_add_global_u32;
     /// Adds to an element in one indivisible step, wrapping, and returns what it held.
     atomic_add: u64 = atomic_add_global_u64;
+    /// Adds to an element in one indivisible step, and returns what it held. Subnormals count as
+    /// zero, and on a GPU the order of the additions, and so their rounding, varies between runs.
+    atomic_add: f32 = atomic_add_global_f32;
     /// Raises an element to `value` in one indivisible step, and returns what it held.
     atomic_max: u32 = atomic_max_global_u32;
+}
+
+impl VectorMut<u64> {
+    /// Reads an element that others may be changing with atomics, where [`get`](Self::get) would
+    /// race. Panics if there is no element at `index`.
+    #[inline(always)]
+    #[track_caller]
+    pub fn atomic_get(self, index: usize) -> u64 {
+        check_bounds(self.address, "index", index, self.len);
+        // SAFETY: just checked.
+        unsafe { target::atomic_load_global_u64(self.address_of(index)) }
+    }
 }

@@ -1,187 +1,304 @@
-//! The state that instructions act on: a cluster of blocks of warps of threads.
+//! The state that instructions act on: a cluster of blocks of threads.
 
-use std::cell::{Cell, RefCell};
-use std::panic::Location;
+use std::cell::{Cell, LazyCell, RefCell};
 use std::ptr;
+use std::time::Duration;
 
-use corosensei::Yielder;
-
+use crate::check::{Checker, Clock, Rereads};
+use crate::crew::{Assignment, Pulse};
+use crate::fiber::Yielder;
+use crate::instructions::copy::PendingCopies;
 use crate::instructions::mbarrier::Mbarriers;
 use crate::instructions::wgmma::PendingProducts;
-use crate::{Cause, Grid, coordinates, volume};
+use crate::journal::Journal;
+use crate::launch::coordinates;
+use crate::meeting::{Meeting, Meetings, Scope};
+use crate::memory::UNWRITTEN;
+use crate::profile::Recorder;
+use crate::schedule::{Stop, Work};
+use crate::{At, Cause, Finding, Launch, Witness};
 
-pub const WARP_SIZE: usize = 32;
+/// The instructions in one turn. Then the others get theirs, in case this one is spinning on them.
+const TURN: u32 = 4096;
 
-/// Shared memory starts as this byte, so an f32 that nothing wrote reads as NaN.
-const UNWRITTEN: u8 = 0xff;
-
-pub struct Cluster {
-    pub grid: Grid,
+pub struct Cluster<'a> {
+    pub launch: &'a Launch,
+    pub nth: u64,
+    pub threads_per_block: usize,
     pub blocks: Vec<Block>,
-    pub barrier: Meeting,
-    /// Counts everything that could end a wait. A round of turns that leaves it alone is a deadlock.
+    pub meeting: Meeting,
+    pub journal: RefCell<Journal>,
+    pub checker: Option<RefCell<Checker>>,
+    pub recorder: Option<RefCell<Recorder>>,
+    pub is_next_in_order: bool,
+    pub used_atomics: Cell<bool>,
+    pub pulse: &'a Pulse,
+    /// Counts everything that could end a wait. A round of turns that leaves it alone is a stall.
     pub progress: Cell<u64>,
+    /// The deadline, once it has passed.
+    pub overdue: Cell<Option<Duration>>,
+    /// Since then: the first thread that was seen working, and the first line of its loop.
+    suspect: Cell<Option<(usize, At)>>,
 }
 
 pub struct Block {
+    /// Its place in the cluster.
+    pub rank: usize,
     pub index: [u32; 3],
     pub shared: RefCell<Vec<u8>>,
-    pub barrier: Meeting,
-    pub warps: Vec<Warp>,
+    pub rereads: Rereads,
+    pub meetings: Meetings,
     pub mbarriers: Mbarriers,
+    pub ended_threads: Cell<usize>,
 }
 
-pub struct Warp {
-    meeting: Meeting,
-    /// Two sets, used in turn: a fast lane may make its next offer before a slow one has read.
-    offers: RefCell<[Vec<[u32; 4]>; 2]>,
-}
-
+/// It lives on its own stack, which is copied at every pause, so what is rare is boxed.
 pub struct Thread<'a> {
-    pub cluster: &'a Cluster,
+    pub cluster: &'a Cluster<'a>,
     pub block: &'a Block,
     pub index: [u32; 3],
     /// Its place in the block, counted with x changing fastest.
     pub rank: usize,
-    pub products: PendingProducts,
-    pub yielder: &'a Yielder<(), Pause>,
+    /// Its place in the cluster.
+    pub id: usize,
+    /// The accesses of others that synchronisation has put before its own.
+    pub clock: RefCell<Clock>,
+    /// The time of the last barrier that it took part in.
+    pub last_barrier: Cell<u32>,
+    /// Whether it has waited for a copy, and not arrived at an mbarrier since.
+    pub holds_a_stage: Cell<bool>,
+    pub meetings_passed: Cell<u32>,
+    pub copies: LazyCell<Box<PendingCopies>>,
+    pub products: LazyCell<Box<PendingProducts>>,
+    pulse: &'a Pulse,
+    left_of_turn: Cell<u32>,
+    overdue_steps: Cell<u32>,
+    yielder: Yielder<'a, Pause>,
 }
 
 /// Why a thread handed control back to the scheduler.
-pub struct Pause {
-    /// The fault to report: at once if `is_fatal`, or else if nothing ever ends the wait.
-    pub cause: Cause,
-    pub is_fatal: bool,
-    pub at: &'static Location<'static>,
+pub enum Pause {
+    Wait(Wait),
+    Stop(Stop),
 }
 
-/// An instruction that a fixed set of threads must reach together.
-pub struct Meeting {
-    expected: u32,
-    arrived: Cell<u32>,
-    round: Cell<u64>,
-    site: Cell<Option<&'static Location<'static>>>,
+#[derive(Clone, Copy, PartialEq)]
+pub struct Wait {
+    pub awaited: Awaited,
+    pub at: At,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Awaited {
+    NextTurn,
+    Meeting(Scope),
+    Mbarrier(u32),
 }
 
 thread_local! {
     static CURRENT: Cell<*const Thread<'static>> = const { Cell::new(ptr::null()) };
 }
 
-pub fn in_kernel() -> bool {
-    !CURRENT.get().is_null()
-}
-
 pub fn leave_kernel() {
     CURRENT.set(ptr::null());
 }
 
-/// Calls `action` with the GPU thread that is running on this CPU thread.
-#[inline]
-pub fn with_thread<R>(action: impl FnOnce(&Thread) -> R) -> R {
+/// Calls `action` with the GPU thread that is running on this CPU thread, if there is one.
+#[inline(always)]
+pub fn try_with_thread<R>(action: impl FnOnce(&Thread) -> R) -> Option<R> {
     // SAFETY: the pointer is set by the thread that it points to, whenever that thread starts or
     // resumes, and the scheduler clears it as soon as it has control again.
-    let thread = unsafe { CURRENT.get().as_ref() };
-    action(thread.expect("kernel code was called directly; launch it on a `Device` instead"))
+    Some(action(unsafe { CURRENT.get().as_ref() }?))
 }
 
-impl Cluster {
-    pub fn new(grid: &Grid, nth: u64) -> Self {
-        let (size, threads) = (u64::from(grid.cluster), volume(grid.threads) as u32);
-        let warp = |first: u32| Warp {
-            meeting: Meeting::new((threads - first).min(WARP_SIZE as u32)),
-            offers: RefCell::default(),
-        };
+#[inline(always)]
+pub fn with_thread<R>(action: impl FnOnce(&Thread) -> R) -> R {
+    try_with_thread(action).expect("kernel code was called directly; launch it on a `Device`")
+}
+
+/// Runs one instruction of the current thread, given the kernel's line that it stands in.
+#[inline(always)]
+#[track_caller]
+pub fn instruction<R>(action: impl FnOnce(&Thread, At) -> R) -> R {
+    let at = std::panic::Location::caller();
+    with_thread(
+        #[inline(always)]
+        |thread| {
+            thread.step(at);
+            action(thread, at)
+        },
+    )
+}
+
+impl<'a> Cluster<'a> {
+    pub fn new(assignment: &Assignment<'a>) -> Self {
+        let &Assignment { launch, settings, cluster: nth, is_next_in_order, pulse, .. } =
+            assignment;
+        let threads_per_block = launch.threads_per_block();
         let block = |rank| Block {
-            index: coordinates(nth * size + rank, grid.blocks),
-            shared: RefCell::new(vec![UNWRITTEN; grid.shared_bytes as usize]),
-            barrier: Meeting::new(threads),
-            warps: (0..threads).step_by(WARP_SIZE).map(warp).collect(),
+            rank,
+            index: launch.place(nth, rank * threads_per_block).0,
+            shared: RefCell::new(vec![UNWRITTEN; launch.shared_bytes()]),
+            rereads: Rereads::new(if settings.checks && !settings.profiles {
+                launch.shared_bytes()
+            } else {
+                0
+            }),
+            meetings: Meetings::new(threads_per_block),
             mbarriers: Mbarriers::default(),
+            ended_threads: Cell::new(0),
         };
         Self {
-            grid: *grid,
-            blocks: (0..size).map(block).collect(),
-            barrier: Meeting::new(threads * grid.cluster),
+            launch,
+            nth,
+            threads_per_block,
+            blocks: (0..launch.cluster as usize).map(block).collect(),
+            meeting: Meeting::default(),
+            journal: RefCell::default(),
+            checker: settings.checks.then(|| Checker::new(launch).into()),
+            recorder: settings.profiles.then(|| Recorder::new(launch).into()),
+            is_next_in_order,
+            used_atomics: Cell::new(false),
+            pulse,
             progress: Cell::new(0),
+            overdue: Cell::new(None),
+            suspect: Cell::new(None),
         }
+    }
+
+    pub fn into_work(self, stop: Option<Stop>) -> Work {
+        Work {
+            cluster: self.nth,
+            journal: self.journal.into_inner(),
+            checker: self.checker.map(|checker| checker.into_inner().without_shared_memory()),
+            profile: self
+                .recorder
+                .map(|recorder| recorder.into_inner().finish(self.launch, self.nth)),
+            used_atomics: self.used_atomics.get(),
+            stop,
+        }
+    }
+
+    #[inline]
+    pub fn threads(&self) -> usize {
+        self.blocks.len() * self.threads_per_block
+    }
+
+    /// In a clock, the mbarriers follow the threads. They are numbered from 1.
+    #[inline]
+    pub fn agent_of_mbarrier(&self, number: u8) -> usize {
+        self.threads() - 1 + usize::from(number)
+    }
+
+    pub fn block_of(&self, id: usize) -> &Block {
+        &self.blocks[id / self.threads_per_block]
     }
 
     pub fn note_progress(&self) {
         self.progress.update(|count| count + 1);
     }
-}
 
-impl Meeting {
-    fn new(expected: u32) -> Self {
-        Self { expected, arrived: Cell::new(0), round: Cell::new(0), site: Cell::new(None) }
+    pub fn finding(&self, cause: Cause) -> Finding {
+        Finding::new(self.launch.kernel, cause)
     }
 
-    fn incomplete(&self) -> Cause {
-        Cause::DivergentBarrier { arrived: self.arrived.get(), expected: self.expected }
+    pub fn witness(&self, role: &'static str, id: usize, at: Option<At>) -> Witness {
+        Witness::new(role, self.launch.place(self.nth, id), at)
     }
 }
 
-impl Thread<'_> {
-    pub fn make_current(&self) {
+impl<'a> Thread<'a> {
+    pub fn new(cluster: &'a Cluster, id: usize, yielder: Yielder<'a, Pause>) -> Self {
+        let block = cluster.block_of(id);
+        let rank = id - block.rank * cluster.threads_per_block;
+        Self {
+            cluster,
+            block,
+            index: coordinates(rank as u64, cluster.launch.threads),
+            rank,
+            id,
+            clock: RefCell::default(),
+            last_barrier: Cell::new(0),
+            holds_a_stage: Cell::new(false),
+            meetings_passed: Cell::new(0),
+            copies: LazyCell::default(),
+            products: LazyCell::default(),
+            pulse: cluster.pulse,
+            left_of_turn: Cell::new(TURN),
+            overdue_steps: Cell::new(0),
+            yielder,
+        }
+    }
+
+    pub fn run(&self) {
         CURRENT.set(ptr::from_ref(self).cast());
+        (self.cluster.launch.body)();
+        self.block.ended_threads.update(|count| count + 1);
+        self.record(|recorder| recorder.end_thread(self));
     }
 
     pub fn lane(&self) -> usize {
-        self.rank % WARP_SIZE
+        self.rank % crate::WARP_SIZE
     }
 
-    /// Lets the other threads run. `cause` is the fault if none of them gets any further.
-    pub fn pause(&self, cause: Cause, at: &'static Location<'static>) {
-        self.yielder.suspend(Pause { cause, is_fatal: false, at });
-        self.make_current();
+    /// Lets the other threads run.
+    pub fn pause(&self, awaited: Awaited, at: At) {
+        self.yielder.suspend(Pause::Wait(Wait { awaited, at }));
+        CURRENT.set(ptr::from_ref(self).cast());
     }
 
-    pub fn fail(&self, cause: Cause, at: &'static Location<'static>) -> ! {
-        self.yielder.suspend(Pause { cause, is_fatal: true, at });
-        unreachable!("the scheduler never resumes a thread that has failed")
+    pub fn stop(&self, stop: Stop) -> ! {
+        self.yielder.suspend(Pause::Stop(stop));
+        unreachable!("the scheduler never resumes a thread that has stopped")
     }
 
-    /// Waits until all the threads of `meeting` have come to the source line `at`.
-    pub fn meet(&self, meeting: &Meeting, at: &'static Location<'static>) {
-        if let Some(other) = meeting.site.replace(Some(at)).filter(|other| *other != at) {
-            // The others wait at another line, which this thread will therefore never reach.
-            meeting.site.set(Some(other));
-            loop {
-                self.pause(Cause::Deadlock, at);
-            }
+    /// Ends the launch, with this thread to blame.
+    #[cold]
+    pub fn fail(&self, cause: Cause, at: At) -> ! {
+        let witness = self.cluster.witness("in", self.id, Some(at));
+        self.stop(Stop::Fault(self.cluster.finding(cause).with(witness).into()))
+    }
+
+    /// A whole instruction, if it is one that [`Rereads`] can serve.
+    #[inline(always)]
+    pub fn reread(&self, address: u32, at: At) -> Option<[u8; 4]> {
+        let left = self.left_of_turn.get().checked_sub(1)?;
+        let value = self.block.rereads.read(
+            address as usize,
+            self.id as u16,
+            self.last_barrier.get(),
+            at,
+        )?;
+        self.left_of_turn.set(left);
+        self.pulse.reach(at);
+        Some(value)
+    }
+
+    #[inline]
+    fn step(&self, at: At) {
+        self.pulse.reach(at);
+        match self.left_of_turn.get() {
+            0 => self.end_turn(at),
+            left => self.left_of_turn.set(left - 1),
         }
-        let round = meeting.round.get();
-        self.cluster.note_progress();
-        meeting.arrived.update(|count| count + 1);
-        if meeting.arrived.get() == meeting.expected {
-            meeting.arrived.set(0);
-            meeting.site.set(None);
-            meeting.round.set(round + 1);
-        }
-        while meeting.round.get() == round {
-            self.pause(meeting.incomplete(), at);
-        }
     }
 
-    pub fn meet_warp(&self, at: &'static Location<'static>) {
-        self.meet(&self.block.warps[self.rank / WARP_SIZE].meeting, at);
-    }
-
-    /// Offers four words to the warp, waits for it, and hands every lane's offer to `read`.
-    pub fn exchange<R>(
-        &self,
-        offer: [u32; 4],
-        at: &'static Location<'static>,
-        read: impl FnOnce(&[[u32; 4]]) -> R,
-    ) -> R {
-        let warp = &self.block.warps[self.rank / WARP_SIZE];
-        let set = (warp.meeting.round.get() % 2) as usize;
-        {
-            let offers = &mut warp.offers.borrow_mut()[set];
-            offers.resize(WARP_SIZE, [0; 4]);
-            offers[self.lane()] = offer;
+    /// Past the deadline, a thread is watched for a whole turn. The finding then names the same
+    /// line of the loop on every run, wherever in it the deadline happened to pass.
+    #[cold]
+    fn end_turn(&self, at: At) {
+        let cluster = self.cluster;
+        let Some(deadline) = cluster.overdue.get() else {
+            self.left_of_turn.set(TURN);
+            cluster.note_progress();
+            return self.pause(Awaited::NextTurn, at);
+        };
+        let (id, at) = cluster.suspect.get().map_or((self.id, at), |old| old.min((self.id, at)));
+        cluster.suspect.set(Some((id, at)));
+        if self.overdue_steps.replace(self.overdue_steps.get() + 1) == TURN {
+            let witness = cluster.witness("loops", id, Some(at));
+            let finding = cluster.finding(Cause::EndlessLoop { deadline }).with(witness);
+            self.stop(Stop::Fault(finding.into()));
         }
-        self.meet(&warp.meeting, at);
-        read(&warp.offers.borrow()[set])
     }
 }

@@ -4,10 +4,13 @@ use std::cell::Cell;
 use std::panic::{self, PanicHookInfo};
 use std::sync::Once;
 
-use crate::{Cause, SourceLine, machine};
+use crate::{SourceLine, machine};
+
+/// A message, and where it came from.
+type Caught = (String, Option<SourceLine>);
 
 thread_local! {
-    static CAUGHT: Cell<Option<(Cause, SourceLine)>> = const { Cell::new(None) };
+    static CAUGHT: Cell<Option<Caught>> = const { Cell::new(None) };
 }
 
 /// Only a hook learns where a panic happened. Panics outside kernels go on to the previous hook.
@@ -16,22 +19,19 @@ pub fn install_hook() {
     INSTALL.call_once(|| {
         let previous = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
-            if machine::in_kernel() { CAUGHT.set(Some(describe(info))) } else { previous(info) }
+            let caught = machine::try_with_thread(|_| CAUGHT.set(Some(describe(info))));
+            caught.unwrap_or_else(|| previous(info));
         }));
     });
 }
 
 /// The panic that has just unwound out of a kernel on this CPU thread.
-pub fn take_caught() -> (Cause, SourceLine) {
-    let hook_replaced = || (Cause::Panic("see the message above".into()), unknown_line());
-    CAUGHT.take().unwrap_or_else(hook_replaced)
+pub fn take_caught() -> Caught {
+    // With nothing caught, somebody has replaced the hook, and theirs has printed it.
+    CAUGHT.take().unwrap_or_else(|| ("see the message above".into(), None))
 }
 
-fn describe(info: &PanicHookInfo) -> (Cause, SourceLine) {
+fn describe(info: &PanicHookInfo) -> Caught {
     let message = info.payload_as_str().unwrap_or("(not text)").to_owned();
-    (Cause::Panic(message), info.location().map_or_else(unknown_line, SourceLine::from))
-}
-
-fn unknown_line() -> SourceLine {
-    SourceLine { file: "an unknown file".into(), line: 0 }
+    (message, info.location().map(SourceLine::from))
 }

@@ -42,6 +42,7 @@ fn descriptor(kernel: &Kernel) -> TokenStream {
         }
     }
 
+    let names = kernel.params.iter().filter(|param| !param.is_shared).map(|param| &param.name);
     let is_safe = kernel.function.sig.unsafety.is_none();
     let safe = is_safe.then(|| quote!(unsafe impl #device::SafeKernel for #name {}));
     let doc = format!("Names the kernel [`{name}()`] in a launch.");
@@ -56,6 +57,7 @@ fn descriptor(kernel: &Kernel) -> TokenStream {
                 arch: #device::Arch::#arch,
                 block: #block,
                 cluster: #cluster,
+                params: &[#(#names),*],
                 shared: &[#(#shared),*],
             };
             type Params = (#(#passed,)*);

@@ -5,7 +5,7 @@ use quote::ToTokens;
 use syn::parse::Parser;
 use syn::{Error, Expr, FnArg, ItemFn, Lifetime, LitStr, Pat, PatType, Result, ReturnType, Type};
 
-const ARCHES: [(&str, &str); 2] = [("sm_75", "Sm75"), ("sm_90a", "Sm90a")];
+const ARCHES: [(&str, &str); 3] = [("sm_75", "Sm75"), ("sm_80", "Sm80"), ("sm_90a", "Sm90a")];
 
 pub struct Kernel {
     /// The function as written, less its `#[shared]` marks.
@@ -93,5 +93,5 @@ impl Options {
 
 fn parse_arch(name: &LitStr) -> Result<(&'static str, &'static str)> {
     let found = ARCHES.into_iter().find(|(known, _)| *known == name.value());
-    found.ok_or_else(|| Error::new_spanned(name, r#"expected "sm_75" or "sm_90a""#))
+    found.ok_or_else(|| Error::new_spanned(name, r#"expected "sm_75", "sm_80" or "sm_90a""#))
 }

@@ -8,8 +8,10 @@ use std::ffi::c_void;
 use bytemuck::Pod;
 use warpsmith_device::kernel::{Param, RawMatrix, RawVector};
 use warpsmith_device::{Matrix, MatrixMut, Vector, VectorMut};
+use warpsmith_emulator::Role;
 
-use crate::{Buffer, Device, DeviceMatrix};
+use crate::buffer::Memory;
+use crate::{Buffer, DeviceMatrix};
 
 /// A host value that can be passed for a kernel parameter of type `P`.
 ///
@@ -24,8 +26,17 @@ pub unsafe trait Arg<P: Param> {
     /// The bytes to pass.
     fn to_raw(&self) -> P::Raw;
 
-    /// Whether `device` can reach the memory that it names.
-    fn is_on(&self, device: &Device) -> bool;
+    /// The memory that it names, if any.
+    #[doc(hidden)]
+    fn loan(&self) -> Option<Loan<'_>>;
+}
+
+/// A buffer, as a kernel is to see it.
+pub struct Loan<'a> {
+    pub(crate) memory: &'a Memory,
+    pub(crate) element_bytes: usize,
+    pub(crate) cols: Option<usize>,
+    pub(crate) role: Role,
 }
 
 macro_rules! scalars {
@@ -36,8 +47,8 @@ macro_rules! scalars {
                 *self
             }
 
-            fn is_on(&self, _: &Device) -> bool {
-                true
+            fn loan(&self) -> Option<Loan<'_>> {
+                None
             }
         }
     )*};
@@ -46,7 +57,7 @@ macro_rules! scalars {
 scalars!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64);
 
 macro_rules! memory {
-    ($($arg:ty => $param:ty, $to_raw:expr;)*) => {$(
+    ($($arg:ty => $param:ty, $to_raw:expr, $role:ident $lend:ident;)*) => {$(
         // SAFETY: a buffer is aligned, and is freed only after the work queued on its device. All
         // of that work runs in order, and the borrow keeps writers out of this launch.
         unsafe impl<T: Pod> Arg<$param> for $arg {
@@ -54,23 +65,31 @@ macro_rules! memory {
                 $to_raw(&**self)
             }
 
-            fn is_on(&self, device: &Device) -> bool {
-                self.belongs_to(device)
+            fn loan(&self) -> Option<Loan<'_>> {
+                Some($lend(self, Role::$role))
             }
         }
     )*};
 }
 
 memory! {
-    &Buffer<T> => Vector<T>, raw_vector;
-    &Buffer<T> => &[T], raw_vector;
-    &Buffer<T> => *const T, Buffer::address;
-    &mut Buffer<T> => VectorMut<T>, raw_vector;
-    &mut Buffer<T> => *mut T, Buffer::address;
-    &DeviceMatrix<T> => Matrix<T>, raw_matrix;
-    &mut DeviceMatrix<T> => MatrixMut<T>, raw_matrix;
-    &DeviceMatrix<T> => Vector<T>, raw_cells;
-    &mut DeviceMatrix<T> => VectorMut<T>, raw_cells;
+    &Buffer<T> => Vector<T>, raw_vector, Input lend_vector;
+    &Buffer<T> => &[T], raw_vector, UnseenInput lend_vector;
+    &Buffer<T> => *const T, Buffer::address, UnseenInput lend_vector;
+    &mut Buffer<T> => VectorMut<T>, raw_vector, Output lend_vector;
+    &mut Buffer<T> => *mut T, Buffer::address, UnseenOutput lend_vector;
+    &DeviceMatrix<T> => Matrix<T>, raw_matrix, Input lend_matrix;
+    &mut DeviceMatrix<T> => MatrixMut<T>, raw_matrix, Output lend_matrix;
+    &DeviceMatrix<T> => Vector<T>, raw_cells, Input lend_matrix;
+    &mut DeviceMatrix<T> => VectorMut<T>, raw_cells, Output lend_matrix;
+}
+
+fn lend_vector<T: Pod>(buffer: &Buffer<T>, role: Role) -> Loan<'_> {
+    Loan { memory: &buffer.memory, element_bytes: size_of::<T>(), cols: None, role }
+}
+
+fn lend_matrix<T: Pod>(matrix: &DeviceMatrix<T>, role: Role) -> Loan<'_> {
+    Loan { cols: Some(matrix.cols()), ..lend_vector(matrix.buffer(), role) }
 }
 
 fn raw_vector<T: Pod>(buffer: &Buffer<T>) -> RawVector {
@@ -97,8 +116,12 @@ pub unsafe trait Args<Params> {
     /// The tuple of raw forms.
     type Raw;
 
-    /// The raw forms, or `None` if a buffer belongs to another device.
-    fn to_raw(&self, device: &Device) -> Option<Self::Raw>;
+    /// The raw forms.
+    fn to_raw(&self) -> Self::Raw;
+
+    /// The memory that each names.
+    #[doc(hidden)]
+    fn loans(&self) -> Vec<Option<Loan<'_>>>;
 
     /// A pointer to each raw form, as the driver takes them.
     fn pointers(raw: &mut Self::Raw) -> Vec<*mut c_void>;
@@ -116,8 +139,13 @@ macro_rules! tuples {
         unsafe impl<$($param: Param, $arg: Arg<$param>),*> Args<($($param,)*)> for ($($arg,)*) {
             type Raw = ($($param::Raw,)*);
 
-            fn to_raw(&self, device: &Device) -> Option<Self::Raw> {
-                (true $(&& self.$index.is_on(device))*).then_some(($(self.$index.to_raw(),)*))
+            #[allow(clippy::unused_unit, reason = "that is the empty tuple")]
+            fn to_raw(&self) -> Self::Raw {
+                ($(self.$index.to_raw(),)*)
+            }
+
+            fn loans(&self) -> Vec<Option<Loan<'_>>> {
+                vec![$(self.$index.loan()),*]
             }
 
             fn pointers(raw: &mut Self::Raw) -> Vec<*mut c_void> {

@@ -11,14 +11,24 @@ use crate::{Bytes, Device, Error, Result};
 
 /// An array in a device's global memory.
 pub struct Buffer<T> {
-    memory: Memory,
+    pub(crate) memory: Memory,
     len: usize,
     marker: PhantomData<T>,
 }
 
-enum Memory {
+pub(crate) enum Memory {
     Gpu(GpuMemory),
     Emulator(HostMemory),
+}
+
+impl Memory {
+    pub fn belongs_to(&self, device: &Device) -> bool {
+        match (self, &device.backend) {
+            (Self::Gpu(memory), Backend::Gpu { gpu, .. }) => memory.is_on(gpu),
+            (Self::Emulator(_), Backend::Emulator(_)) => true,
+            _ => false,
+        }
+    }
 }
 
 impl<T: Pod> Buffer<T> {
@@ -26,7 +36,7 @@ impl<T: Pod> Buffer<T> {
         let bytes = Bytes::of::<T>(len as u128);
         let memory = match &device.backend {
             Backend::Gpu { gpu, .. } => Memory::Gpu(GpuMemory::new(gpu, bytes)?),
-            Backend::Emulator(_) => Memory::Emulator(HostMemory::new(bytes)?),
+            Backend::Emulator(options) => Memory::Emulator(HostMemory::new(options, bytes)?),
         };
         Ok(Self { memory, len, marker: PhantomData })
     }
@@ -55,7 +65,7 @@ impl<T: Pod> Buffer<T> {
         let bytes = bytemuck::cast_slice(values);
         match &mut self.memory {
             Memory::Gpu(memory) => return memory.write(bytes),
-            Memory::Emulator(memory) => memory.bytes_mut().copy_from_slice(bytes),
+            Memory::Emulator(memory) => memory.overwrite(|to| to.copy_from_slice(bytes)),
         }
         Ok(())
     }
@@ -66,7 +76,7 @@ impl<T: Pod> Buffer<T> {
         let bytes = bytemuck::cast_slice_mut(values);
         match &self.memory {
             Memory::Gpu(memory) => return memory.read(bytes),
-            Memory::Emulator(memory) => bytes.copy_from_slice(memory.bytes()),
+            Memory::Emulator(memory) => memory.read(bytes),
         }
         Ok(())
     }
@@ -85,14 +95,6 @@ impl<T: Pod> Buffer<T> {
         Ok(DeviceMatrix { buffer: self, rows, cols })
     }
 
-    pub(crate) fn belongs_to(&self, device: &Device) -> bool {
-        match (&self.memory, &device.backend) {
-            (Memory::Gpu(memory), Backend::Gpu { gpu, .. }) => memory.is_on(gpu),
-            (Memory::Emulator(_), Backend::Emulator(_)) => true,
-            _ => false,
-        }
-    }
-
     fn check_len(&self, other: u128) -> Result<()> {
         let fits = other == self.len as u128;
         if fits { Ok(()) } else { Err(Error::WrongLength { buffer: self.len, other }) }
@@ -104,7 +106,9 @@ impl Buffer<f32> {
     pub fn fill(&mut self, value: f32) -> Result<()> {
         match &mut self.memory {
             Memory::Gpu(memory) => return memory.fill(value.to_bits()),
-            Memory::Emulator(memory) => bytemuck::cast_slice_mut(memory.bytes_mut()).fill(value),
+            Memory::Emulator(memory) => {
+                memory.overwrite(|to| bytemuck::cast_slice_mut(to).fill(value))
+            }
         }
         Ok(())
     }
@@ -136,10 +140,6 @@ impl<T: Pod> DeviceMatrix<T> {
     /// Like [`Buffer::write`].
     pub fn write(&mut self, values: &[T]) -> Result<()> {
         self.buffer.write(values)
-    }
-
-    pub(crate) fn belongs_to(&self, device: &Device) -> bool {
-        self.buffer.belongs_to(device)
     }
 }
 

@@ -120,9 +120,19 @@ impl Device {
         fn pointers<P, A: Args<P>>(_: &A, raw: &mut A::Raw) -> Vec<*mut c_void> {
             A::pointers(raw)
         }
-        let mut raw = args.to_raw(self).ok_or(Error::ForeignBuffer { kernel: K::INFO.name })?;
-        let max_shared = self.gpu_info().map_or(emulator::MAX_SHARED_BYTES, |gpu| gpu.shared_bytes);
-        limits::check_launch(&K::INFO, launch, max_shared)?;
+        let (mut raw, loans) = (args.to_raw(), args.loans());
+        if !loans.iter().flatten().all(|loan| loan.memory.belongs_to(self)) {
+            return Err(Error::ForeignBuffer { kernel: K::INFO.name });
+        }
+        match &self.backend {
+            Backend::Gpu { gpu, .. } => {
+                limits::check_launch(&K::INFO, launch, gpu.info.shared_bytes)
+            }
+            Backend::Emulator(options) => {
+                limits::check_launch(&K::INFO, launch, emulator::MAX_SHARED_BYTES)
+                    .inspect_err(|error| options.note_refusal(error))
+            }
+        }?;
         if launch.grid.count() == 0 {
             return Ok(());
         }
@@ -132,7 +142,7 @@ impl Device {
                 Backend::Gpu { modules, gpu } => {
                     modules.launch(gpu, &K::INFO, launch, &pointers(&args, &mut raw))
                 }
-                Backend::Emulator(emulator) => emulator.launch::<K>(launch, raw),
+                Backend::Emulator(emulator) => emulator.launch::<K>(launch, raw, &loans),
             }
         }
     }
@@ -154,7 +164,7 @@ impl Device {
         Ok(Timing(Clock::Gpu { start, end: Marker::record(gpu)? }))
     }
 
-    fn as_gpu(&self) -> Option<&Arc<Gpu>> {
+    pub(crate) fn as_gpu(&self) -> Option<&Arc<Gpu>> {
         match &self.backend {
             Backend::Gpu { gpu, .. } => Some(gpu),
             Backend::Emulator(_) => None,

@@ -1,15 +1,16 @@
 //! The emulator as a device.
 
-use std::ptr::NonNull;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::{alloc, slice};
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use warpsmith_device::Launch;
-use warpsmith_device::kernel::Kernel;
-use warpsmith_emulator::Grid;
+use warpsmith_device::kernel::{Kernel, KernelInfo};
+use warpsmith_emulator::{self as emulator, Argument, Role, Settings, Space, Variable};
 
-use crate::{Bytes, Error, Result};
+use crate::args::Loan;
+use crate::buffer::Memory;
+use crate::inspector::Log;
+use crate::{Bytes, Cause, Error, Finding, Result};
 
 /// As much as an H100 allows.
 pub const MAX_SHARED_BYTES: u32 = 232_448;
@@ -17,99 +18,125 @@ pub const MAX_SHARED_BYTES: u32 = 232_448;
 /// How [`Device::emulator_with`](crate::Device::emulator_with) runs kernels.
 #[derive(Clone, Default)]
 pub struct EmulatorOptions {
-    only: Option<Arc<[u64]>>,
-    progress: Option<Arc<dyn Fn(u64, u64) + Send + Sync>>,
+    pub(crate) settings: Settings,
+    pub(crate) log: Option<Log>,
 }
 
 impl EmulatorOptions {
     /// Runs only these blocks of each launch (clusters, if the kernel has them), numbered with x
     /// changing fastest. What the others would write stays unwritten.
-    pub fn only_blocks(self, blocks: &[u64]) -> Self {
-        Self { only: Some(blocks.into()), ..self }
+    pub fn only_blocks(mut self, blocks: &[u64]) -> Self {
+        self.settings.only = Some(blocks.into());
+        self
     }
 
     /// Calls `progress` with the blocks done and the blocks in all, as each one ends.
-    pub fn on_progress(self, progress: impl Fn(u64, u64) + Send + Sync + 'static) -> Self {
-        Self { progress: Some(Arc::new(progress)), ..self }
+    pub fn on_progress(mut self, progress: impl Fn(u64, u64) + Send + Sync + 'static) -> Self {
+        self.settings.progress = Some(Arc::new(progress));
+        self
+    }
+
+    /// Fails a launch once one of its blocks has run for this long.
+    pub fn deadline(mut self, deadline: Duration) -> Self {
+        self.settings.deadline = Some(deadline);
+        self
     }
 
     /// # Safety
-    /// As for [`Kernel::run_thread`].
-    pub(crate) unsafe fn launch<K: Kernel>(&self, launch: Launch, raw: K::Raw) -> Result<()> {
-        let grid = Grid {
+    /// As for [`Kernel::run_thread`]. `loans` must have an entry for each parameter.
+    pub(crate) unsafe fn launch<K: Kernel>(
+        &self,
+        launch: Launch,
+        raw: K::Raw,
+        loans: &[Option<Loan>],
+    ) -> Result<()> {
+        let info = K::INFO;
+        let named = info.params.iter().zip(loans);
+        let arguments: Vec<_> =
+            named.filter_map(|(name, loan)| argument(info.name, name, loan.as_ref()?)).collect();
+        self.log.iter().for_each(|log| log.note_arguments(info.name, &arguments));
+        let launch = emulator::Launch {
+            kernel: info.name,
+            // SAFETY: the caller's promise. The launch holds its buffers, and has the shared memory.
+            body: Box::new(move || unsafe { K::run_thread(raw) }),
             blocks: launch.grid.into(),
             threads: launch.block.into(),
-            cluster: K::INFO.cluster,
-            shared_bytes: K::INFO.shared_bytes(),
+            cluster: info.cluster,
+            shared: shared_variables(&info),
+            arguments,
         };
-        let in_grid =
-            |only: &[u64]| only.iter().copied().filter(|&n| n < grid.clusters()).collect();
-        let only: Option<Vec<u64>> = self.only.as_deref().map(in_grid);
-        let count = only.as_ref().map_or(grid.clusters(), |only| only.len() as u64);
-        let choose = |nth| only.as_ref().map_or(nth, |only| only[nth as usize]);
-        let done = AtomicU64::new(0);
-        let on_cluster = || {
-            if let Some(progress) = &self.progress {
-                progress(done.fetch_add(1, Relaxed) + 1, count);
-            }
-        };
-        self.progress.iter().for_each(|progress| progress(0, count));
-        let raw = &raw;
-        // SAFETY: the caller's promise, and the grid has the shared memory that the kernel names.
-        let thread = || unsafe { K::run_thread(*raw) };
-        Ok(warpsmith_emulator::run(&grid, (count, &choose), &thread, &on_cluster)
-            .map_err(Box::new)?)
+        let outcome = emulator::run(launch, &self.settings);
+        let fault = outcome.fault.clone();
+        self.log.iter().zip([outcome]).for_each(|(log, outcome)| log.note_outcome(outcome));
+        fault.map_or(Ok(()), |fault| Err(Error::Fault(Box::new(fault))))
+    }
+
+    pub(crate) fn note_refusal(&self, error: &Error) {
+        if let (Some(log), Error::BadLaunch { kernel, reason }) = (&self.log, error) {
+            log.note_finding(Finding::new(*kernel, Cause::BadLaunch(reason.clone())));
+        }
     }
 }
 
-/// The emulator's global memory. It is held by a raw pointer, as kernels reach it by its address.
-pub struct HostMemory {
-    start: NonNull<u8>,
-    len: usize,
-    layout: alloc::Layout,
+fn argument(kernel: &'static str, name: &'static str, loan: &Loan) -> Option<Argument> {
+    let &Loan { memory: Memory::Emulator(host), element_bytes, cols, role } = loan else {
+        return None;
+    };
+    let (start, bytes) = (host.memory.address(), host.memory.bytes().len());
+    let variable = Variable { name, space: Space::Global, start, bytes, element_bytes, cols };
+    if role == Role::Output {
+        *host.last_writer.lock().unwrap_or_else(PoisonError::into_inner) = Some((kernel, variable));
+    }
+    Some(Argument { variable, memory: host.memory.clone(), role })
 }
 
-// SAFETY: it owns its bytes, as a `Box` would.
-unsafe impl Send for HostMemory {}
-// SAFETY: writing takes `&mut`, in a launch too.
-unsafe impl Sync for HostMemory {}
+fn shared_variables(kernel: &KernelInfo) -> Vec<Variable> {
+    let variables = kernel.shared.iter().enumerate().map(|(index, shared)| Variable {
+        name: shared.name,
+        space: Space::Shared,
+        start: kernel.shared_offset(index) as usize,
+        bytes: shared.bytes as usize,
+        element_bytes: shared.element_bytes,
+        cols: shared.cols,
+    });
+    variables.collect()
+}
+
+/// A buffer of the emulator's.
+pub struct HostMemory {
+    memory: Arc<emulator::Memory>,
+    /// The last kernel that had it as an output, and what it was called there.
+    last_writer: Mutex<Option<(&'static str, Variable)>>,
+    log: Option<Log>,
+}
 
 impl HostMemory {
-    /// What the driver gives.
-    const ALIGNMENT: usize = 256;
-
-    /// Every byte starts as 0xff, so an f32 that nothing wrote reads as NaN.
-    pub fn new(bytes: Bytes) -> Result<Self> {
-        let allocate = || {
-            let len = usize::try_from(bytes.0).ok()?;
-            let layout = alloc::Layout::from_size_align(len.max(1), Self::ALIGNMENT).ok()?;
-            // SAFETY: the layout's size is not zero.
-            let start = NonNull::new(unsafe { alloc::alloc(layout) })?;
-            // SAFETY: that many bytes were just allocated.
-            unsafe { start.write_bytes(0xff, len) };
-            Some(Self { start, len, layout })
-        };
-        allocate().ok_or(Error::HostAllocation(bytes))
+    pub fn new(options: &EmulatorOptions, bytes: Bytes) -> Result<Self> {
+        let memory = usize::try_from(bytes.0).ok().and_then(emulator::Memory::new);
+        let memory = Arc::new(memory.ok_or(Error::HostAllocation(bytes))?);
+        let log = options.log.clone().filter(|_| options.settings.checks);
+        Ok(Self { memory, last_writer: Mutex::default(), log })
     }
 
     pub fn address(&self) -> usize {
-        self.start.as_ptr().expose_provenance()
+        self.memory.address()
     }
 
-    pub fn bytes(&self) -> &[u8] {
-        // SAFETY: the bytes are owned and initialised, and a launch ends before it returns.
-        unsafe { slice::from_raw_parts(self.start.as_ptr(), self.len) }
+    /// Only here does it show that the host expects all of an output to have been written.
+    pub fn read(&self, into: &mut [u8]) {
+        into.copy_from_slice(self.memory.bytes());
+        let writer = *self.last_writer.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((log, (kernel, variable))) = self.log.as_ref().zip(writer)
+            && let Some((offset, bytes)) = self.memory.unwritten()
+        {
+            let mut finding = Finding::new(kernel, Cause::NeverWritten(variable.element(offset)));
+            finding.count = bytes.div_ceil(variable.element_bytes) as u64;
+            log.note_finding(finding);
+        }
     }
 
-    pub fn bytes_mut(&mut self) -> &mut [u8] {
-        // SAFETY: as in `bytes`.
-        unsafe { slice::from_raw_parts_mut(self.start.as_ptr(), self.len) }
-    }
-}
-
-impl Drop for HostMemory {
-    fn drop(&mut self) {
-        // SAFETY: allocated in `new`, with this layout.
-        unsafe { alloc::dealloc(self.start.as_ptr(), self.layout) }
+    pub fn overwrite(&mut self, write: impl FnOnce(&mut [u8])) {
+        // SAFETY: `&mut` keeps other users of the buffer away, and no launch on it is under way.
+        unsafe { self.memory.overwrite(write) }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use warpsmith_device::kernel::Arch;
 
-use crate::{Fault, Version};
+use crate::{Finding, Version};
 
 /// A result with the runtime's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -38,10 +38,12 @@ pub enum Error {
     BadLaunch { kernel: &'static str, reason: String },
     #[error("a buffer of {buffer} elements does not fit {other} elements")]
     WrongLength { buffer: usize, other: u128 },
+    #[error("no tensor map fits a matrix of {rows} x {cols} elements of {element_bytes} bytes")]
+    UnfitForTensorMap { rows: usize, cols: usize, element_bytes: usize },
     #[error("`{kernel}` was given a buffer of another device")]
     ForeignBuffer { kernel: &'static str },
     #[error(transparent)]
-    Fault(#[from] Box<Fault>),
+    Fault(#[from] Box<Finding>),
     /// The GPU stopped a kernel that did not panic, for instance at an illegal address.
     #[error("a kernel crashed on the GPU: {0}")]
     Crash(String),
@@ -66,6 +68,9 @@ impl Error {
             }
             Self::BadLaunch { .. } => "choose a block and a grid within those limits",
             Self::WrongLength { .. } => "make the two the same length",
+            Self::UnfitForTensorMap { .. } => {
+                "pad its rows to a multiple of 16 bytes, and keep each side from 1 to 2^31 - 1"
+            }
             Self::ForeignBuffer { .. } => "allocate the buffer on the device that launches",
             Self::Fault(fault) => fault.cause.help(),
             Self::Crash(_) => {

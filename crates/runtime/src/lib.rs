@@ -46,8 +46,10 @@ mod device;
 mod emulator;
 mod error;
 mod gpu;
+mod inspector;
 mod limits;
 mod ptx;
+mod tensor_map;
 
 pub use args::{Arg, Args};
 pub use buffer::{Buffer, DeviceMatrix};
@@ -55,6 +57,10 @@ pub use device::{Device, Timing};
 pub use emulator::EmulatorOptions;
 pub use error::{Bytes, Error, NoGpu, Result};
 pub use gpu::{GpuInfo, Version, list_gpus};
+pub use inspector::{Inspector, Unseen};
 pub use limits::check_block;
 pub use ptx::Ptx;
-pub use warpsmith_emulator::{Cause, Fault, SourceLine};
+pub use tensor_map::DeviceTensorMap;
+pub use warpsmith_emulator::{
+    Cause, Element, Finding, SourceLine, Space, Variable, Witness, profile,
+};

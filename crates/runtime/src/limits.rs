@@ -5,6 +5,9 @@ use warpsmith_device::{Dim3, Launch};
 
 use crate::{Error, Result};
 
+/// The most that every card with clusters allows.
+const MAX_CLUSTER: u32 = 8;
+
 /// Checks that a GPU can run blocks of this shape.
 pub fn check_block(kernel: &'static str, block: Dim3) -> Result<()> {
     let reason = if block.count() == 0 {
@@ -27,7 +30,9 @@ pub fn check_launch(kernel: &KernelInfo, launch: Launch, max_shared_bytes: u32) 
         format!("it needs a block of {required}, not {block}")
     } else if grid.count() > 0 && !fits(grid, Dim3::MAX_GRID) {
         format!("a grid of {grid} exceeds {}", Dim3::MAX_GRID)
-    } else if kernel.cluster == 0 || !grid.x.is_multiple_of(kernel.cluster) {
+    } else if !(1..=MAX_CLUSTER).contains(&kernel.cluster) {
+        format!("a cluster has 1 to {MAX_CLUSTER} blocks, not {}", kernel.cluster)
+    } else if !grid.x.is_multiple_of(kernel.cluster) {
         format!("a grid of {grid} does not divide into clusters of {}", kernel.cluster)
     } else if shared_bytes > max_shared_bytes {
         format!("it needs {shared_bytes} bytes of shared memory, of at most {max_shared_bytes}")

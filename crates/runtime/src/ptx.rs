@@ -6,6 +6,7 @@ use warpsmith_device::kernel::Arch;
 #[derive(Clone, Copy, Debug)]
 pub struct Ptx {
     modules: &'static [(&'static str, &'static str)],
+    sources: &'static [(&'static str, &'static str)],
     origin: &'static str,
     help: Option<&'static str>,
 }
@@ -14,9 +15,13 @@ pub struct Ptx {
 #[macro_export]
 macro_rules! include_ptx {
     () => {{
-        let (modules, origin, help): (&[(&str, &str)], &str, Option<&str>) =
-            include!(concat!(env!("OUT_DIR"), "/warpsmith_ptx.rs"));
-        $crate::Ptx::new(modules, origin, help)
+        let (modules, sources, origin, help): (
+            &[(&str, &str)],
+            &[(&str, &str)],
+            &str,
+            Option<&str>,
+        ) = include!(concat!(env!("OUT_DIR"), "/warpsmith_ptx.rs"));
+        $crate::Ptx::new(modules, sources, origin, help)
     }};
 }
 
@@ -24,15 +29,22 @@ impl Ptx {
     #[doc(hidden)]
     pub const fn new(
         modules: &'static [(&str, &str)],
+        sources: &'static [(&str, &str)],
         origin: &'static str,
         help: Option<&'static str>,
     ) -> Self {
-        Self { modules, origin, help }
+        Self { modules, sources, origin, help }
     }
 
     /// Each module's instruction set, as PTX names it, and its text.
     pub fn modules(&self) -> impl Iterator<Item = (&'static str, &'static str)> + use<> {
         self.modules.iter().copied()
+    }
+
+    /// The text of the kernel crate's `file`, named as a [`SourceLine`](crate::SourceLine) names it.
+    pub fn source(&self, file: &str) -> Option<&'static str> {
+        let is_it = |(name, _): &&(&str, &str)| std::path::Path::new(file).ends_with(name);
+        self.sources.iter().find(is_it).map(|(_, text)| *text)
     }
 
     /// Whether it was compiled from source or checked in, in words.

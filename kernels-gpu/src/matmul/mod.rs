@@ -1,7 +1,7 @@
 //! C (m x n) = A (m x k) * B (k x n), row-major f32, any shape.
 //!
-//! Each rung of the ladder adds one idea to the one before: [`naive`], [`tiled`],
-//! [`register_tiled`], [`split`]. The first three add each sum's terms in the same order, so they
+//! Each rung of the ladder adds one idea to the one before: [`uncoalesced`], [`naive`], [`tiled`],
+//! [`register_tiled`], [`split`]. All but the last add each sum's terms in the same order, so they
 //! give the same numbers.
 
 pub mod naive;
@@ -9,5 +9,6 @@ pub mod register_tiled;
 pub mod split;
 pub mod tiled;
 mod tiling;
+pub mod uncoalesced;
 
 pub use tiling::Tiling;

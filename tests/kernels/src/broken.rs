@@ -17,13 +17,3 @@ pub fn asserts(x: f32) {
 }
 /// The line of the assertion.
 pub const ASSERTION_LINE: u32 = line!() - 3;
-
-/// Lets some threads leave before a barrier.
-#[kernel]
-pub fn skips_a_barrier(count: u32) {
-    if thread::thread_idx_x() < count {
-        thread::sync_threads();
-    }
-}
-/// The line of the barrier.
-pub const BARRIER_LINE: u32 = line!() - 4;

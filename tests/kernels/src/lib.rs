@@ -2,5 +2,6 @@
 #![no_std]
 
 pub mod broken;
+pub mod instructions;
 pub mod probes;
 pub mod rust_cuda_style;

@@ -42,7 +42,7 @@ fn main() {
 "#;
 
 const PROGRAM: &str = r#"fn main() {
-    let (modules, origin, _help): (&[(&str, &str)], &str, Option<&str>) =
+    let (modules, _sources, origin, _help): (&[(&str, &str)], &[(&str, &str)], &str, Option<&str>) =
         include!(concat!(env!("OUT_DIR"), "/warpsmith_ptx.rs"));
     print!("{origin}\n{}", modules[0].1);
 }

@@ -17,8 +17,9 @@ pub unsafe fn to_shared<T: Pod, const LEN: usize>(
     (from, range): (Vector<T>, Range<usize>),
     done: Barrier,
 ) {
-    let bytes = ((range.end - range.start) * size_of::<T>()) as u32;
-    let (to, from) = (to.address_of(index), from.address_of(range.start));
+    let len = range.end - range.start;
+    let (to, from) = (to.address_of_run(index, len), from.address_of_run(range.start, len));
+    let bytes = (len * size_of::<T>()) as u32;
     // SAFETY: the caller's promise.
     unsafe { target::bulk_copy(to, from, bytes, done.address) }
 }
@@ -36,8 +37,9 @@ pub unsafe fn to_cluster<T: Pod, const LEN: usize>(
     done: Barrier,
     blocks: u32,
 ) {
-    let bytes = ((range.end - range.start) * size_of::<T>()) as u32;
-    let (to, from) = (to.address_of(index), from.address_of(range.start));
+    let len = range.end - range.start;
+    let (to, from) = (to.address_of_run(index, len), from.address_of_run(range.start, len));
+    let bytes = (len * size_of::<T>()) as u32;
     // SAFETY: the caller's promise.
     unsafe { target::bulk_copy_multicast(to, from, bytes, done.address, (1 << blocks) - 1) }
 }

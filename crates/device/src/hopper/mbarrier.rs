@@ -13,6 +13,7 @@ pub struct Barriers<const LEN: usize>(SharedArray<u64, LEN>);
 
 impl<const LEN: usize> SharedParam for Barriers<LEN> {
     const BYTES: usize = SharedArray::<u64, LEN>::BYTES;
+    const ELEMENT_BYTES: usize = size_of::<u64>();
 
     #[inline(always)]
     unsafe fn at_offset(offset: u32) -> Self {
@@ -40,8 +41,9 @@ impl<const LEN: usize> Barriers<LEN> {
     /// # Safety
     /// `index` must be less than `LEN`, and the barriers must be initialised.
     #[inline(always)]
+    #[track_caller]
     pub unsafe fn at(self, index: u32) -> Barrier {
-        Barrier { address: self.0.address_of(index) }
+        Barrier { address: self.0.address_of_run(index, 1) }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Warpgroups: four consecutive warps, the first at a multiple of 128 threads, acting as one.
 
-use crate::target;
+use crate::{target, thread, warp};
 
 /// Threads in a warpgroup.
 pub const THREADS: u32 = 128;
@@ -9,25 +9,11 @@ pub const THREADS: u32 = 128;
 ///
 /// It is `thread_idx_x / 128`, but ptxas can see that it is the same across a warp. In a branch on
 /// it, ptxas may then keep loop counters and operands in the warp's uniform registers.
-///
-/// # Safety
 /// The whole warp must call it together.
 #[inline(always)]
 #[track_caller]
-pub unsafe fn index() -> u32 {
-    // SAFETY: the caller's promise.
-    unsafe { target::from_first_lane(crate::thread::thread_idx_x() / THREADS) }
-}
-
-/// Waits until every thread of this warp is here. What they wrote before is then visible to all.
-///
-/// # Safety
-/// The whole warp must call it.
-#[inline(always)]
-#[track_caller]
-pub unsafe fn sync_warp() {
-    // SAFETY: the caller's promise.
-    unsafe { target::sync_warp() }
+pub fn index() -> u32 {
+    warp::shuffle_idx(thread::thread_idx_x() / THREADS, 0)
 }
 
 /// Lowers this warpgroup's registers to `COUNT` a thread, leaving the rest to the block.

@@ -25,7 +25,24 @@ pub const N: usize = 128;
 pub const K: usize = 16;
 
 /// One thread's share of D: two rows by 32 columns. [`position`] says which.
-pub type Accumulator = [f32; M * N / 128];
+pub type Share = [f32; M * N / 128];
+
+/// A [`Share`] that products add to. It is a type of its own so that the emulator sees each read.
+#[derive(Clone, Copy)]
+pub struct Accumulator(Share);
+
+impl Accumulator {
+    /// All zeros.
+    pub const ZERO: Self = Self([0.0; _]);
+
+    /// The sums. Between [`multiply`] and [`wait`] they are garbage.
+    #[inline(always)]
+    #[track_caller]
+    pub fn sums(&self) -> &Share {
+        target::read_accumulator(&self.0);
+        &self.0
+    }
+}
 
 /// The (row, column) in D of element `index` of the accumulator of `thread`, counted within its
 /// warpgroup.
@@ -50,13 +67,27 @@ pub struct Operand {
     /// The hardware counts in octets too, so moving an operand is a single addition.
     start: u32,
     pitch: u32,
+    /// The upper half of the hardware's form: the step from one 8 lines to the next, and the swizzle.
+    layout: u32,
 }
 
 impl Operand {
     /// An operand inside `array`. `start` and `pitch` count octets, and are multiples of 8.
     #[inline(always)]
     pub fn new<const LEN: usize>(array: SharedArray<Octet, LEN>, start: u32, pitch: u32) -> Self {
-        Self { start: (array.address_of(0) & WITHIN_BLOCK) / OCTET_BYTES + start, pitch }
+        Self { start: (array.address_of(0) & WITHIN_BLOCK) / OCTET_BYTES + start, pitch, layout: 8 }
+    }
+
+    /// A B that a [`TensorMap`](super::tensor_map::TensorMap) has left at `array[start..]`, with a
+    /// line to each row of `SWIZZLE` bytes. [`Fragment::load`] cannot read it.
+    #[inline(always)]
+    pub fn swizzled<const SWIZZLE: usize, const LEN: usize>(
+        array: SharedArray<Octet, LEN>,
+        start: u32,
+    ) -> Self {
+        const { assert!(matches!(SWIZZLE, 32 | 64 | 128), "a swizzle spans 32, 64 or 128 bytes") };
+        let (mode, octets) = (8 - SWIZZLE.ilog2(), SWIZZLE as u32 / OCTET_BYTES);
+        Self { layout: (mode << 30) | (8 * octets), ..Self::new(array, start, 1) }
     }
 
     /// The same operand, `octets` further on.
@@ -71,10 +102,10 @@ impl Operand {
         self.offset(2 * nth as u32 * self.pitch)
     }
 
-    /// The hardware's form: the start, then the steps between core matrices along k and across it.
+    /// The hardware's form: the start, the step between core matrices along k, and the layout.
     #[inline(always)]
     fn descriptor(self) -> u64 {
-        u64::from(self.start + (self.pitch << 16)) | 8 << 32
+        u64::from(self.start + (self.pitch << 16)) | u64::from(self.layout) << 32
     }
 }
 
@@ -121,7 +152,7 @@ pub unsafe fn begin() {
 #[track_caller]
 pub unsafe fn multiply(d: &mut Accumulator, a: Fragment, b: Operand, accumulate: bool) {
     // SAFETY: the caller's promise.
-    unsafe { target::wgmma_m64n128k16(d, a.0, b.descriptor(), accumulate) }
+    unsafe { target::wgmma_m64n128k16(&mut d.0, a.0, b.descriptor(), accumulate) }
 }
 
 /// Closes the batch.
@@ -135,7 +166,8 @@ pub unsafe fn commit() {
     unsafe { target::wgmma_commit() }
 }
 
-/// Waits for every closed batch. Only then does `d` hold the result.
+/// Waits for every closed batch. Only then does `d` hold the result. With several accumulators,
+/// call it for each.
 ///
 /// # Safety
 /// The whole warpgroup must call it together, with the accumulator that the batch used.
@@ -143,12 +175,12 @@ pub unsafe fn commit() {
 #[track_caller]
 pub unsafe fn wait(d: &mut Accumulator) {
     // SAFETY: the caller's promise.
-    unsafe { target::wgmma_wait(d) }
+    unsafe { target::wgmma_wait(&mut d.0) }
 }
 
 /// Has the compiler finish computing `sums` here. Left alone it may put that off until after the
 /// next batch, and hold the operands in registers that are not to spare.
 #[inline(always)]
-pub fn pin(sums: &mut Accumulator) {
+pub fn pin(sums: &mut Share) {
     target::pin(sums);
 }

@@ -5,7 +5,9 @@ pub use warpsmith_emulator::instructions::*;
 
 use super::assert_one_access;
 use crate::Pod;
-use crate::panic_record::out_of_bounds_message;
+use crate::kernel::{RawMatrix, RawTensorMap};
+
+pub const IS_EMULATED: bool = true;
 
 /// The emulator calls a kernel through its descriptor, so it needs no entry point.
 #[doc(hidden)]
@@ -14,15 +16,24 @@ macro_rules! ptx_entry {
     ($($entry:tt)*) => {};
 }
 
-#[cold]
 #[track_caller]
-pub fn out_of_bounds(what: &'static str, index: usize, len: usize) -> ! {
-    panic!("{}", out_of_bounds_message(what, index as u64, len as u64))
+pub unsafe fn copy_tile<T>(
+    to: u32,
+    RawTensorMap { matrix: RawMatrix { address, rows, cols }, .. }: RawTensorMap,
+    (tile_rows, tile_cols, swizzle_bytes): (usize, usize, usize),
+    corner: (i32, i32),
+    barrier: u32,
+) {
+    let (size, tile, element_bytes) = ((rows, cols), (tile_rows, tile_cols), size_of::<T>());
+    let map = TensorMap { address, size, tile, element_bytes, swizzle_bytes };
+    // SAFETY: the caller's promise.
+    unsafe { copy_tile_of(to, map, corner, barrier) }
 }
 
+/// One copy of the emulator's access for each size, shared by all of a kernel's calls.
 macro_rules! typed_accesses {
     ($($load:ident $store:ident: $address:ty = $read:ident $write:ident;)*) => {$(
-        #[inline(always)]
+        #[inline(never)]
         #[track_caller]
         pub unsafe fn $load<T: Pod>(address: $address) -> T {
             const { assert_one_access::<T>() };
@@ -32,7 +43,7 @@ macro_rules! typed_accesses {
             value
         }
 
-        #[inline(always)]
+        #[inline(never)]
         #[track_caller]
         pub unsafe fn $store<T: Pod>(address: $address, value: T) {
             const { assert_one_access::<T>() };
@@ -44,7 +55,19 @@ macro_rules! typed_accesses {
 
 typed_accesses! {
     load_global store_global: usize = read_global write_global;
-    load_shared store_shared: u32 = read_shared write_shared;
+    load_shared_in_full store_shared: u32 = read_shared write_shared;
+}
+
+#[inline(always)]
+#[track_caller]
+pub unsafe fn load_shared<T: Pod>(address: u32) -> T {
+    if size_of::<T>() == 4
+        && let Some(word) = reread_shared(address)
+    {
+        return bytemuck::pod_read_unaligned(&word);
+    }
+    // SAFETY: the caller's promise.
+    unsafe { load_shared_in_full(address) }
 }
 
 pub use load_global as load_unchanging;

@@ -1,141 +1,178 @@
-//! Barriers in shared memory, and the bulk copies that signal them.
+//! Barriers in shared memory.
 //!
-//! A copy lands only when a thread waits for its barrier, so a kernel that reads too early sees
-//! stale data on every run.
+//! A copy that signals one lands only when a thread waits there, so a read that comes too early
+//! sees stale data.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::ops::Range;
-use std::panic::Location;
 
-use super::read_global;
-use crate::Cause;
-use crate::machine::{Block, Thread, with_thread};
+use rustc_hash::FxHashMap;
+
+use crate::check::{Clock, Gathering, Kind};
+use crate::machine::{Awaited, Block, Thread, instruction};
+use crate::{At, Cause};
+
+const BYTES: usize = 8;
 
 /// A block's barriers, by address.
 #[derive(Default)]
-pub(crate) struct Mbarriers(RefCell<HashMap<u32, Mbarrier>>);
+pub(crate) struct Mbarriers(RefCell<FxHashMap<u32, Mbarrier>>);
 
+#[derive(Default)]
 struct Mbarrier {
+    /// Its number in the cluster, from 1.
+    number: u8,
     arrivals: u32,
     arrivals_due: u32,
     /// Negative while a copy from another block has come before its announcement.
     bytes_due: i64,
     parity: u32,
-    copies: Vec<Copy>,
+    copies: Vec<BulkCopy>,
+    gathering: Gathering,
+    /// What those who arrived knew, up to the end of the last phase.
+    gathered: Clock,
+    /// A waiter's clock before and after. The threads of a warp tend to bring the same one.
+    last_join: Option<(Clock, Clock)>,
 }
 
-struct Copy {
-    to: Range<usize>,
-    from: usize,
+pub(super) struct BulkCopy {
+    pub starter: usize,
+    pub to: Range<usize>,
+    pub bytes: Vec<u8>,
+}
+
+impl Mbarriers {
+    /// The arrivals and the bytes that a barrier still waits for.
+    pub fn due(&self, barrier: u32) -> (u32, i64) {
+        self.0.borrow().get(&barrier).map_or((0, 0), |state| (state.arrivals_due, state.bytes_due))
+    }
 }
 
 impl Mbarrier {
     fn end_phase_if_done(&mut self) {
         if self.arrivals_due == 0 && self.bytes_due == 0 {
-            self.arrivals_due = self.arrivals;
-            self.parity ^= 1;
+            (self.arrivals_due, self.parity) = (self.arrivals, self.parity ^ 1);
+            (self.gathered, self.last_join) = (self.gathering.clock(), None);
         }
+    }
+
+    /// Lands copies in the order of their start, but none that belongs to a later phase.
+    fn land_copies(&mut self, thread: &Thread, parity: u32) {
+        while self.parity == parity && !self.copies.is_empty() {
+            let BulkCopy { starter, to, bytes } = self.copies.remove(0);
+            thread.block.shared.borrow_mut()[to.clone()].copy_from_slice(&bytes);
+            thread.land_on((self.number, &mut self.gathering), starter, to);
+            self.bytes_due -= bytes.len() as i64;
+            self.end_phase_if_done();
+            thread.cluster.note_progress();
+        }
+    }
+
+    fn tell(&mut self, thread: &Thread) {
+        thread.check(|_| {
+            let before = thread.clock.take();
+            let after = match self.last_join.take() {
+                Some((same, after)) if same.is_same(&before) => after,
+                _ => before.joined(&self.gathered),
+            };
+            let agent = thread.cluster.agent_of_mbarrier(self.number);
+            thread.holds_a_stage.update(|holds| holds || after.is_ahead_of(&before, agent));
+            thread.clock.replace(after.clone());
+            self.last_join = Some((before, after));
+        });
     }
 }
 
+#[track_caller]
 pub unsafe fn mbarrier_init(barrier: u32, arrivals: u32) {
-    let new =
-        Mbarrier { arrivals, arrivals_due: arrivals, bytes_due: 0, parity: 0, copies: Vec::new() };
-    with_thread(|thread| thread.block.mbarriers.0.borrow_mut().insert(barrier, new));
+    instruction(|thread, at| {
+        thread.check_shared(Kind::Write, thread.block, thread.shared_range(barrier, BYTES, at), at);
+        let before: usize =
+            thread.cluster.blocks.iter().map(|block| block.mbarriers.0.borrow().len()).sum();
+        let number = u8::try_from(before + 1).unwrap_or(u8::MAX);
+        let new = Mbarrier { number, arrivals, arrivals_due: arrivals, ..Mbarrier::default() };
+        thread.block.mbarriers.0.borrow_mut().insert(barrier, new);
+    });
 }
 
 #[track_caller]
 pub unsafe fn mbarrier_arrive(barrier: u32) {
-    let at = Location::caller();
-    with_thread(|thread| arrive(thread, thread.block, barrier, 0, at));
+    instruction(|thread, at| thread.arrive(thread.block, barrier, 0, at));
 }
 
 #[track_caller]
 pub unsafe fn mbarrier_arrive_expecting(barrier: u32, bytes: u32) {
-    let at = Location::caller();
-    with_thread(|thread| arrive(thread, thread.block, barrier, bytes, at));
+    instruction(|thread, at| thread.arrive(thread.block, barrier, bytes, at));
 }
 
 #[track_caller]
 pub unsafe fn mbarrier_arrive_in_block(barrier: u32, rank: u32) {
-    let at = Location::caller();
-    with_thread(|thread| arrive(thread, peer(thread, rank, at), barrier, 0, at));
+    instruction(|thread, at| thread.arrive(thread.peer(rank, at), barrier, 0, at));
 }
 
 #[track_caller]
 pub unsafe fn mbarrier_wait(barrier: u32, parity: u32) {
-    let at = Location::caller();
-    with_thread(|thread| {
+    instruction(|thread, at| {
+        thread.use_mbarrier(thread.block, barrier, at, |_| ());
         let has_ended = |state: &mut Mbarrier| {
-            for Copy { to, from } in std::mem::take(&mut state.copies) {
-                state.bytes_due -= to.len() as i64;
-                // SAFETY: the thread that started the copy vouched for its source.
-                unsafe { read_global(from, &mut thread.block.shared.borrow_mut()[to]) };
-                state.end_phase_if_done();
-                thread.cluster.note_progress();
-            }
-            state.parity != parity
+            state.land_copies(thread, parity);
+            let has_ended = state.parity != parity;
+            has_ended.then(|| state.tell(thread)).is_some()
         };
-        while !update(thread, thread.block, barrier, at, has_ended) {
-            thread.pause(Cause::Deadlock, at);
+        while !thread.block.mbarriers.0.borrow_mut().get_mut(&barrier).is_some_and(has_ended) {
+            thread.pause(Awaited::Mbarrier(barrier), at);
         }
+        thread.cluster.note_progress();
     });
 }
 
-#[track_caller]
-pub unsafe fn bulk_copy(to: u32, from: usize, bytes: u32, barrier: u32) {
-    let at = Location::caller();
-    with_thread(|thread| start_copy(thread, thread.block, (to, from, bytes), barrier, at));
-}
+impl<'a> Thread<'a> {
+    /// Starts a copy into `block`, which counts towards its `barrier`.
+    pub(super) fn start_bulk_copy(&self, block: &Block, copy: BulkCopy, barrier: u32, at: At) {
+        self.check_shared(Kind::Copy, block, copy.to.clone(), at);
+        self.use_mbarrier(block, barrier, at, |state| state.copies.push(copy));
+        self.cluster.note_progress();
+    }
 
-#[track_caller]
-pub unsafe fn bulk_copy_multicast(to: u32, from: usize, bytes: u32, barrier: u32, blocks: u16) {
-    let at = Location::caller();
-    with_thread(|thread| {
-        for rank in (0..u16::BITS).filter(|rank| blocks >> rank & 1 == 1) {
-            start_copy(thread, peer(thread, rank, at), (to, from, bytes), barrier, at);
+    /// A block of the cluster, which must not have ended.
+    pub(super) fn peer(&self, rank: u32, at: At) -> &'a Block {
+        match self.cluster.blocks.get(rank as usize) {
+            None => self.fail(Cause::Illegal("a block outside the cluster"), at),
+            Some(block) if block.ended_threads.get() == self.cluster.threads_per_block => {
+                self.fail(Cause::Illegal("the shared memory of a block that has ended"), at)
+            }
+            Some(block) => block,
         }
-    });
-}
-
-type At = &'static Location<'static>;
-
-fn start_copy(thread: &Thread, block: &Block, copy: (u32, usize, u32), barrier: u32, at: At) {
-    let (to, from, bytes) = copy;
-    if !from.is_multiple_of(16) || !bytes.is_multiple_of(16) {
-        thread.fail(Cause::Illegal("a bulk copy that is not aligned to 16 bytes"), at);
     }
-    let to = thread.shared_range(to, bytes as usize, at);
-    update(thread, block, barrier, at, |state| state.copies.push(Copy { to, from }));
-    thread.cluster.note_progress();
-}
 
-fn arrive(thread: &Thread, block: &Block, barrier: u32, bytes: u32, at: At) {
-    let counted = update(thread, block, barrier, at, |state| {
-        state.arrivals_due = state.arrivals_due.checked_sub(1)?;
-        state.bytes_due += i64::from(bytes);
-        state.end_phase_if_done();
-        Some(())
-    });
-    if counted.is_none() {
-        thread.fail(Cause::Illegal("more arrivals than the barrier's phase takes"), at);
+    fn arrive(&self, block: &Block, barrier: u32, bytes: u32, at: At) {
+        self.holds_a_stage.set(false);
+        let counted = self.use_mbarrier(block, barrier, at, |state| {
+            state.arrivals_due = state.arrivals_due.checked_sub(1)?;
+            state.bytes_due += i64::from(bytes);
+            self.release(&mut state.gathering);
+            state.end_phase_if_done();
+            Some(())
+        });
+        if counted.is_none() {
+            self.fail(Cause::Illegal("more arrivals than the barrier's phase takes"), at);
+        }
+        self.cluster.note_progress();
     }
-    thread.cluster.note_progress();
-}
 
-fn peer<'a>(thread: &Thread<'a>, rank: u32, at: At) -> &'a Block {
-    let block = thread.cluster.blocks.get(rank as usize);
-    block.unwrap_or_else(|| thread.fail(Cause::Illegal("a block outside the cluster"), at))
-}
-
-fn update<R>(
-    thread: &Thread,
-    block: &Block,
-    barrier: u32,
-    at: At,
-    action: impl FnOnce(&mut Mbarrier) -> R,
-) -> R {
-    let result = block.mbarriers.0.borrow_mut().get_mut(&barrier).map(action);
-    result.unwrap_or_else(|| thread.fail(Cause::Illegal("an mbarrier that was never set up"), at))
+    /// A use races with the barrier's setting up, unless another barrier came in between.
+    fn use_mbarrier<R>(
+        &self,
+        block: &Block,
+        barrier: u32,
+        at: At,
+        action: impl FnOnce(&mut Mbarrier) -> R,
+    ) -> R {
+        let range = self.shared_range(barrier, BYTES, at);
+        if !block.mbarriers.0.borrow().contains_key(&barrier) {
+            self.fail(Cause::Illegal("an mbarrier that has not been set up"), at);
+        }
+        self.check_shared(Kind::AtomicRead, block, range, at);
+        action(block.mbarriers.0.borrow_mut().entry(barrier).or_default())
+    }
 }

@@ -1,56 +1,35 @@
-//! Global and shared memory.
-//!
-//! Global memory is host memory, which blocks on other CPU threads use at the same time. Relaxed
-//! atomics make a race there what it is on a GPU: a wrong number.
+//! Loads, stores and atomics. Every address is checked, so no kernel can harm the host through them.
 
 use std::ops::Range;
-use std::panic::Location;
-use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64, Ordering::Relaxed};
 
-use crate::Cause;
-use crate::machine::{Thread, with_thread};
+use crate::check::Kind;
+use crate::machine::{Thread, instruction, try_with_thread};
+use crate::profile::Operation;
+use crate::schedule::Stop;
+use crate::{Argument, At, Cause, Role, Space};
 
-#[inline]
+#[inline(always)]
+#[track_caller]
 pub unsafe fn read_global(address: usize, into: &mut [u8]) {
-    let (words, bytes) = into.as_chunks_mut::<4>();
-    // SAFETY: the caller vouches for the range, and for its alignment to its own size.
-    unsafe {
-        for (i, word) in words.iter_mut().enumerate() {
-            *word = AtomicU32::from_ptr((address + 4 * i) as _).load(Relaxed).to_ne_bytes();
-        }
-        for (i, byte) in bytes.iter_mut().enumerate() {
-            *byte = AtomicU8::from_ptr((address + i) as _).load(Relaxed);
-        }
-    }
+    instruction(
+        #[inline(always)]
+        |thread, at| thread.read_global(Kind::Read, address, into, at),
+    );
 }
 
-#[inline]
+#[inline(always)]
+#[track_caller]
 pub unsafe fn write_global(address: usize, from: &[u8]) {
-    let (words, bytes) = from.as_chunks::<4>();
-    // SAFETY: as in `read_global`.
-    unsafe {
-        for (i, word) in words.iter().enumerate() {
-            AtomicU32::from_ptr((address + 4 * i) as _).store(u32::from_ne_bytes(*word), Relaxed);
-        }
-        for (i, byte) in bytes.iter().enumerate() {
-            AtomicU8::from_ptr((address + i) as _).store(*byte, Relaxed);
-        }
-    }
-}
-
-pub unsafe fn atomic_add_global_u32(address: usize, value: u32) -> u32 {
-    // SAFETY: as in `read_global`.
-    unsafe { AtomicU32::from_ptr(address as _) }.fetch_add(value, Relaxed)
-}
-
-pub unsafe fn atomic_add_global_u64(address: usize, value: u64) -> u64 {
-    // SAFETY: as in `read_global`.
-    unsafe { AtomicU64::from_ptr(address as _) }.fetch_add(value, Relaxed)
-}
-
-pub unsafe fn atomic_max_global_u32(address: usize, value: u32) -> u32 {
-    // SAFETY: as in `read_global`.
-    unsafe { AtomicU32::from_ptr(address as _) }.fetch_max(value, Relaxed)
+    instruction(
+        #[inline(always)]
+        |thread, at| {
+            let output = thread.global(Operation::GlobalStore, address, from.len(), at);
+            let mut journal = thread.cluster.journal.borrow_mut();
+            let (place, sector) = journal.sector(output, address);
+            thread.check_output(Kind::Write, output, place, address..address + from.len(), at);
+            sector.write(address, from);
+        },
+    );
 }
 
 /// Shared addresses are offsets into the block's own memory.
@@ -59,53 +38,225 @@ pub fn shared_base() -> u32 {
     0
 }
 
-#[inline]
+/// The same as [`read_shared`], where that is quick.
+#[inline(always)]
+#[track_caller]
+pub fn reread_shared(address: u32) -> Option<[u8; 4]> {
+    let at = std::panic::Location::caller();
+    try_with_thread(|thread| thread.reread(address, at))?
+}
+
+#[inline(always)]
 #[track_caller]
 pub unsafe fn read_shared(address: u32, into: &mut [u8]) {
-    let at = Location::caller();
-    with_thread(|thread| {
-        let range = thread.shared_range(address, into.len(), at);
-        into.copy_from_slice(&thread.block.shared.borrow()[range]);
-    });
+    instruction(
+        #[inline(always)]
+        |thread, at| thread.read_shared(address, into, at),
+    );
 }
 
-#[inline]
+#[inline(always)]
 #[track_caller]
 pub unsafe fn write_shared(address: u32, from: &[u8]) {
-    let at = Location::caller();
-    with_thread(|thread| {
-        let range = thread.shared_range(address, from.len(), at);
-        thread.block.shared.borrow_mut()[range].copy_from_slice(from);
-    });
+    instruction(
+        #[inline(always)]
+        |thread, at| {
+            let range =
+                thread.shared((Operation::SharedStore, Kind::Write), address, from.len(), at);
+            thread.block.shared.borrow_mut()[range].copy_from_slice(from);
+        },
+    );
 }
 
 #[track_caller]
-pub unsafe fn atomic_max_shared_u32(address: u32, value: u32) -> u32 {
-    let mut bytes = [0; 4];
-    // SAFETY: both calls check the address. No other thread runs between them.
-    unsafe {
-        read_shared(address, &mut bytes);
-        write_shared(address, &u32::from_ne_bytes(bytes).max(value).to_ne_bytes());
-    }
-    u32::from_ne_bytes(bytes)
+pub unsafe fn atomic_load_global_u64(address: usize) -> u64 {
+    instruction(|thread, at| {
+        let mut bytes = [0; 8];
+        thread.take_block_order();
+        thread.read_global(Kind::AtomicRead, address, &mut bytes, at);
+        u64::from_ne_bytes(bytes)
+    })
 }
 
-impl Thread<'_> {
-    /// The bytes of an access to shared memory, if the hardware would allow it.
-    #[inline]
-    pub(crate) fn shared_range(
+macro_rules! atomics {
+    ($($name:ident($address:ty, $number:ty) = $update:ident $operation:expr;)*) => {$(
+        #[track_caller]
+        pub unsafe fn $name(address: $address, value: $number) -> $number {
+            let apply = |old| $operation(<$number>::from_ne_bytes(old), value).to_ne_bytes();
+            <$number>::from_ne_bytes(instruction(|thread, at| thread.$update(address, apply, at)))
+        }
+    )*};
+}
+
+atomics! {
+    atomic_add_global_u32(usize, u32) = update_global u32::wrapping_add;
+    atomic_add_global_u64(usize, u64) = update_global u64::wrapping_add;
+    atomic_add_global_f32(usize, f32) = update_global add_without_subnormals;
+    atomic_max_global_u32(usize, u32) = update_global u32::max;
+    atomic_add_shared_u32(u32, u32) = update_shared u32::wrapping_add;
+    atomic_max_shared_u32(u32, u32) = update_shared u32::max;
+}
+
+/// The L2 cache does this addition, and it flushes subnormals to zero.
+fn add_without_subnormals(a: f32, b: f32) -> f32 {
+    let flush = |x: f32| if x.is_subnormal() { 0f32.copysign(x) } else { x };
+    flush(flush(a) + flush(b))
+}
+
+/// A lane that sits out an access to the view at `start`. Counting that keeps it in step with its warp.
+#[inline]
+#[track_caller]
+pub fn skip_global(start: usize, width: usize, is_store: bool) {
+    let operation = if is_store { Operation::GlobalStore } else { Operation::GlobalLoad };
+    instruction(|thread, at| {
+        thread.record(|recorder| {
+            if let Some(variable) = thread.cluster.launch.variable(Space::Global, start) {
+                recorder.access(thread, (operation, variable), (None, width), at);
+            }
+        });
+    });
+}
+
+/// A failed bounds check of the view that starts at `start`, in either memory.
+#[cold]
+#[track_caller]
+pub fn out_of_bounds(start: usize, axis: &'static str, index: usize, len: usize) -> ! {
+    instruction(|thread, at| {
+        let starts_there =
+            |space| thread.cluster.launch.variable(space, start).filter(|v| v.start == start);
+        let variable = starts_there(Space::Global).or_else(|| starts_there(Space::Shared));
+        let (name, axis) = (variable.map(|variable| variable.name), axis.to_owned());
+        thread.fail(Cause::OutOfBounds { name, axis, index: index as u64, len: len as u64 }, at)
+    })
+}
+
+impl<'a> Thread<'a> {
+    #[inline(always)]
+    pub(super) fn read_global(&self, kind: Kind, address: usize, into: &mut [u8], at: At) {
+        let argument = self.global(Operation::GlobalLoad, address, into.len(), at);
+        let range = address..address + into.len();
+        if argument.role == Role::Output {
+            let mut journal = self.cluster.journal.borrow_mut();
+            let (place, sector) = journal.sector(argument, address);
+            self.check_output(kind, argument, place, range, at);
+            sector.read(address, into);
+        } else {
+            self.check_input(argument, range, at);
+            argument.memory.read(address - argument.variable.start, into);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn read_shared(&self, address: u32, into: &mut [u8], at: At) {
+        let range = self.shared((Operation::SharedLoad, Kind::Read), address, into.len(), at);
+        into.copy_from_slice(&self.block.shared.borrow()[range]);
+    }
+
+    fn update_global<const N: usize>(
+        &self,
+        address: usize,
+        update: impl Fn([u8; N]) -> [u8; N],
+        at: At,
+    ) -> [u8; N] {
+        self.take_block_order();
+        let output = self.global(Operation::GlobalAtomic, address, N, at);
+        let (mut journal, mut old) = (self.cluster.journal.borrow_mut(), [0; N]);
+        let (place, sector) = journal.sector(output, address);
+        self.check_output(Kind::Atomic, output, place, address..address + N, at);
+        sector.read(address, &mut old);
+        sector.write(address, &update(old));
+        old
+    }
+
+    fn update_shared<const N: usize>(
         &self,
         address: u32,
+        update: impl Fn([u8; N]) -> [u8; N],
+        at: At,
+    ) -> [u8; N] {
+        let range = self.shared((Operation::SharedAtomic, Kind::Atomic), address, N, at);
+        let (bytes, mut old) = (&mut self.block.shared.borrow_mut()[range], [0; N]);
+        old.copy_from_slice(bytes);
+        bytes.copy_from_slice(&update(old));
+        old
+    }
+
+    /// An atomic in global memory must see what all earlier blocks did.
+    fn take_block_order(&self) {
+        self.cluster.used_atomics.set(true);
+        if !self.cluster.is_next_in_order {
+            self.stop(Stop::RunAgain);
+        }
+    }
+
+    /// Vets and counts one lane's access to global memory, and finds its buffer.
+    #[inline(always)]
+    fn global(&self, operation: Operation, address: usize, len: usize, at: At) -> &'a Argument {
+        let argument = self.argument(address, len, at);
+        self.require_aligned(Space::Global, address, len, at);
+        let access = (Some(address), len);
+        self.record(|recorder| recorder.access(self, (operation, &argument.variable), access, at));
+        argument
+    }
+
+    /// Vets, counts and checks one lane's access to shared memory, and finds its bytes.
+    #[inline(always)]
+    pub(super) fn shared(
+        &self,
+        (operation, kind): (Operation, Kind),
+        address: u32,
         len: usize,
-        at: &'static Location<'static>,
+        at: At,
     ) -> Range<usize> {
-        let range = address as usize..address as usize + len;
-        if range.end > self.cluster.grid.shared_bytes as usize {
-            self.fail(Cause::Illegal("an address outside shared memory"), at);
-        }
-        if !range.start.is_multiple_of(len.min(16)) {
-            self.fail(Cause::Illegal("a misaligned address in shared memory"), at);
-        }
+        let range = self.shared_range(address, len, at);
+        self.record(|recorder| {
+            if let Some(variable) = self.cluster.launch.variable(Space::Shared, range.start) {
+                recorder.access(self, (operation, variable), (Some(range.start), len), at);
+            }
+        });
+        self.check_shared(kind, self.block, range.clone(), at);
         range
+    }
+
+    /// The buffer that holds `len` bytes at `address`.
+    #[inline(always)]
+    pub(super) fn argument(&self, address: usize, len: usize, at: At) -> &'a Argument {
+        let found = self.cluster.launch.argument(address, len);
+        found.unwrap_or_else(|| self.fail_outside(Space::Global, address + len - 1, at))
+    }
+
+    /// The bytes of an access to shared memory, if the hardware would allow it.
+    #[inline(always)]
+    pub(super) fn shared_range(&self, address: u32, len: usize, at: At) -> Range<usize> {
+        let range = address as usize..address as usize + len;
+        if range.end > self.block.shared.borrow().len() {
+            self.fail_outside(Space::Shared, range.end - 1, at);
+        }
+        self.require_aligned(Space::Shared, range.start, len.min(16), at);
+        range
+    }
+
+    /// `bytes` is a power of two.
+    #[inline(always)]
+    pub(super) fn require_aligned(&self, space: Space, address: usize, bytes: usize, at: At) {
+        if address & (bytes - 1) != 0 {
+            self.fail_misaligned(space, address, bytes, at);
+        }
+    }
+
+    #[cold]
+    fn fail_misaligned(&self, space: Space, address: usize, bytes: usize, at: At) -> ! {
+        self.fail(
+            Cause::Misaligned { element: self.cluster.launch.element(space, address), bytes },
+            at,
+        )
+    }
+
+    #[cold]
+    fn fail_outside(&self, space: Space, address: usize, at: At) -> ! {
+        let variable = self.cluster.launch.variable(space, address);
+        let (start, bytes) = variable.map_or((0, 0), |variable| (variable.start, variable.bytes));
+        let (name, index) = (variable.map(|variable| variable.name), (address - start) as u64);
+        self.fail(Cause::OutOfBounds { name, axis: "byte".into(), index, len: bytes as u64 }, at)
     }
 }

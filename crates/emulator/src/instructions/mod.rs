@@ -1,19 +1,32 @@
 //! The GPU's instructions, as `warpsmith-device` calls them. Their documentation and their safety
 //! contracts stand there, on the items that wrap them.
+//!
+//! Layouts and swizzles follow the PTX manual, and share no code with any kernel's helpers.
 #![allow(missing_docs, clippy::missing_safety_doc)]
 
+mod bulk;
+pub(crate) mod copy;
 pub(crate) mod mbarrier;
 mod memory;
+mod mma;
+mod tensor_core;
+mod warp;
 pub(crate) mod wgmma;
 
 use std::panic::Location;
 
+pub use bulk::*;
+pub use copy::*;
 use half::f16;
-
-use crate::machine::with_thread;
 pub use mbarrier::*;
 pub use memory::*;
+pub use mma::*;
+pub use warp::*;
 pub use wgmma::*;
+
+use crate::machine::{instruction, try_with_thread, with_thread};
+use crate::meeting::Scope;
+use crate::profile::Operation;
 
 #[inline]
 pub fn thread_idx() -> [u32; 3] {
@@ -27,44 +40,34 @@ pub fn block_idx() -> [u32; 3] {
 
 #[inline]
 pub fn block_dim() -> [u32; 3] {
-    with_thread(|thread| thread.cluster.grid.threads)
+    with_thread(|thread| thread.cluster.launch.threads)
 }
 
 #[inline]
 pub fn grid_dim() -> [u32; 3] {
-    with_thread(|thread| thread.cluster.grid.blocks)
+    with_thread(|thread| thread.cluster.launch.blocks)
 }
 
 #[track_caller]
 pub fn sync_threads() {
-    let at = Location::caller();
-    with_thread(|thread| thread.meet(&thread.block.barrier, at));
+    instruction(|thread, at| thread.barrier(Scope::Block, at));
 }
 
 #[track_caller]
 pub unsafe fn sync_cluster() {
-    let at = Location::caller();
-    with_thread(|thread| thread.meet(&thread.cluster.barrier, at));
-}
-
-#[track_caller]
-pub unsafe fn from_first_lane(value: u32) -> u32 {
-    let at = Location::caller();
-    with_thread(|thread| thread.exchange([value; 4], at, |lanes| lanes[0][0]))
-}
-
-#[track_caller]
-pub unsafe fn sync_warp() {
-    let at = Location::caller();
-    with_thread(|thread| thread.meet_warp(at));
+    instruction(|thread, at| thread.barrier(Scope::Cluster, at));
 }
 
 /// An emulated thread has as many registers as it likes.
 pub unsafe fn release_registers<const COUNT: u32>() {}
 pub use release_registers as claim_registers;
 
+/// Host code may call a kernel's arithmetic too, so this needs no thread.
 #[inline]
+#[track_caller]
 pub fn fma(a: f32, b: f32, c: f32) -> f32 {
+    let at = Location::caller();
+    try_with_thread(|thread| thread.record_flops(Operation::Fma, 2, at));
     a.mul_add(b, c)
 }
 

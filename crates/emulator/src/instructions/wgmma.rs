@@ -1,141 +1,180 @@
-//! `ldmatrix` and `wgmma`, with layouts taken from the PTX manual and not from any kernel's helpers.
+//! `wgmma`: a warpgroup's way to the tensor cores.
 //!
-//! A product reads B, and changes the accumulator, only when it is waited for.
+//! A product reads B only when it is waited for. Until then its accumulator's sums are kept here,
+//! and the accumulator holds a *ticket* for them: a NaN whose payload is a number.
 
 use std::array;
-use std::cell::RefCell;
-use std::panic::Location;
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
 
-use super::unpack_f16;
-use crate::Cause;
-use crate::machine::{Thread, with_thread};
+use super::bulk::swizzle;
+use super::mma::rows_of_a;
+use super::tensor_core::Factors;
+use crate::At;
+use crate::check::Kind;
+use crate::machine::{Thread, instruction, try_with_thread};
+use crate::meeting::Scope;
+use crate::profile::Operation;
+
+const COLUMNS: usize = 128;
+const OCTET_BYTES: usize = 16;
+
+/// A signalling NaN, which no arithmetic produces, above a number of 16 bits.
+const TICKET: u32 = 0x7f9d_0000;
+
+type Sums = [f32; 64];
 
 /// The products that a thread has started and not yet waited for.
 #[derive(Default)]
 pub(crate) struct PendingProducts {
     open: RefCell<Vec<Product>>,
     committed: RefCell<Vec<Product>>,
+    held: RefCell<Vec<Held>>,
+    tickets_issued: Cell<u16>,
+}
+
+/// An accumulator that the tensor cores have.
+struct Held {
+    ticket: u32,
+    sums: Sums,
+    /// The start of its last product.
+    at: At,
 }
 
 struct Product {
-    /// The two rows of A that this thread's results lie in.
+    ticket: u32,
     rows: [Factors; 2],
-    b_descriptor: u64,
+    b: Descriptor,
     accumulate: bool,
-    at: &'static Location<'static>,
 }
 
-/// Sixteen fp16 values, each with the power of two that its exponent field stands for.
-struct Factors {
-    values: [f32; 16],
-    magnitudes: [f32; 16],
-}
+/// An operand in shared memory, with k along its rows.
+#[derive(Clone, Copy)]
+struct Descriptor(u64);
 
-impl Factors {
-    fn new(pairs: [u32; 8]) -> Self {
-        const SMALLEST_NORMAL_F16: f32 = 1.0 / 16384.0;
-        let pairs = pairs.map(unpack_f16);
-        let values: [f32; 16] = array::from_fn(|k| pairs[k / 2][k % 2]);
-        let magnitude = |x: f32| if x == 0.0 { 0.0 } else { binade(x).max(SMALLEST_NORMAL_F16) };
-        Self { values, magnitudes: values.map(magnitude) }
+impl Descriptor {
+    /// The bytes of 8 k of a column: the first 8, or the second.
+    fn octet(self, col: usize, half: usize) -> Range<usize> {
+        let field = |shift: u32| (self.0 >> shift & 0x3fff) as usize * OCTET_BYTES;
+        let (start, along_k, along_n) = (field(0), field(16), field(32));
+        let group = start + col / 8 * along_n;
+        let address = match [0, 128, 64, 32][(self.0 >> 62) as usize] {
+            0 => group + col % 8 * OCTET_BYTES + half * along_k,
+            span => swizzle(group + col % 8 * span + half * OCTET_BYTES, span),
+        };
+        address..address + OCTET_BYTES
+    }
+
+    fn octets(self) -> impl Iterator<Item = Range<usize>> {
+        (0..2 * COLUMNS).map(move |nth| self.octet(nth / 2, nth % 2))
     }
 }
 
 #[track_caller]
-pub unsafe fn load_matrices(line: u32) -> [u32; 4] {
-    let at = Location::caller();
-    with_thread(|thread| {
-        // Lanes 8i to 8i + 7 point at the lines of matrix i. Four lanes share each line's words.
-        let (lane, line) = (thread.lane(), read_line(thread, line, at));
-        thread.exchange(line, at, |lines| array::from_fn(|i| lines[8 * i + lane / 4][lane % 4]))
-    })
-}
-
-#[track_caller]
 pub unsafe fn wgmma_fence() {
-    let at = Location::caller();
-    with_thread(|thread| thread.meet_warp(at));
-}
-
-#[track_caller]
-pub unsafe fn wgmma_m64n128k16(_: &mut [f32; 64], a: [u32; 4], b: u64, accumulate: bool) {
-    let at = Location::caller();
-    with_thread(|thread| {
-        if b >> 62 != 0 {
-            thread.fail(Cause::Illegal("a swizzled operand, which the emulator lacks"), at);
-        }
-        // Four lanes hold a row: registers 0 and 2 for the upper one, 1 and 3 for the lower.
-        let first = thread.lane() / 4 * 4;
-        let rows = thread.exchange(a, at, |lanes| {
-            let pair = |row: usize, pair: usize| lanes[first + pair % 4][row + pair / 4 * 2];
-            [0, 1].map(|row| Factors::new(array::from_fn(|index| pair(row, index))))
-        });
-        thread.products.open.borrow_mut().push(Product { rows, b_descriptor: b, accumulate, at });
+    instruction(|thread, at| {
+        thread.require_whole(Scope::Warpgroup, at);
+        thread.meet(Scope::Warpgroup, at);
     });
 }
 
-/// It steers the GPU's compiler, and does nothing.
-pub fn pin(_: &mut [f32; 64]) {}
+#[track_caller]
+pub unsafe fn wgmma_m64n128k16(d: &mut Sums, a: [u32; 4], b: u64, accumulate: bool) {
+    instruction(|thread, at| {
+        thread.require_whole(Scope::Warpgroup, at);
+        thread.record_flops(Operation::TensorCore, 2 * 16 * d.len() as u64, at);
+        // The warp reads all of B, and one lane stands for it.
+        let b = Descriptor(b);
+        for octet in b.octets().filter(|_| thread.lane() == 0) {
+            let octet = thread.shared_range(octet.start as u32, OCTET_BYTES, at);
+            thread.check_shared(Kind::Product, thread.block, octet, at);
+        }
+        let rows = thread.exchange(&a, at, |lanes| rows_of_a(lanes, thread.lane()));
+        let (ticket, rows) = (thread.products.hold(d, at), rows.map(Factors::of_f16));
+        thread.products.open.borrow_mut().push(Product { ticket, rows, b, accumulate });
+    });
+}
 
+#[track_caller]
 pub unsafe fn wgmma_commit() {
-    with_thread(|thread| {
+    instruction(|thread, _| {
         thread.products.committed.borrow_mut().append(&mut thread.products.open.borrow_mut());
     });
 }
 
 #[track_caller]
-pub unsafe fn wgmma_wait(d: &mut [f32; 64]) {
-    let at = Location::caller();
-    with_thread(|thread| {
-        for product in thread.products.committed.take() {
-            product.apply(thread, d);
+pub unsafe fn wgmma_wait(d: &mut Sums) {
+    instruction(|thread, at| {
+        let products = thread.products.committed.take();
+        for held in thread.products.held.borrow_mut().iter_mut() {
+            for product in products.iter().filter(|product| product.ticket == held.ticket) {
+                product.apply(thread, &mut held.sums);
+            }
         }
-        thread.meet_warp(at);
+        if thread.lane() == 0 {
+            let octets = products.iter().flat_map(|product| product.b.octets());
+            octets.for_each(|octet| thread.land(octet));
+        }
+        thread.barrier(Scope::Warp, at);
+        thread.products.give_back(d);
     });
 }
 
+/// The kernel is about to look at `d`.
+#[inline]
+#[track_caller]
+pub fn read_accumulator(d: &Sums) {
+    let at = std::panic::Location::caller();
+    try_with_thread(|thread| {
+        let held = thread.products.held.borrow();
+        if let Some(held) = held.iter().find(|held| held.ticket == d[0].to_bits()) {
+            thread.note_early_read(held.at, at);
+        }
+    });
+}
+
+/// It steers the GPU's compiler, and does nothing.
+pub fn pin(_: &mut Sums) {}
+
+impl PendingProducts {
+    /// Takes the sums of `d`, unless it has them already, and returns their ticket.
+    fn hold(&self, d: &mut Sums, at: At) -> u32 {
+        let mut all = self.held.borrow_mut();
+        if let Some(held) = all.iter_mut().find(|held| held.ticket == d[0].to_bits()) {
+            held.at = at;
+            return held.ticket;
+        }
+        self.tickets_issued.update(|count| count.wrapping_add(1));
+        let ticket = TICKET | u32::from(self.tickets_issued.get());
+        all.push(Held { ticket, sums: std::mem::replace(d, [f32::from_bits(ticket); _]), at });
+        ticket
+    }
+
+    /// A product that was not committed has not been waited for, and keeps its accumulator.
+    fn give_back(&self, d: &mut Sums) {
+        let (ticket, mut all) = (d[0].to_bits(), self.held.borrow_mut());
+        let is_done = self.open.borrow().iter().all(|product| product.ticket != ticket);
+        if let Some(place) = all.iter().position(|held| held.ticket == ticket).filter(|_| is_done) {
+            *d = all.swap_remove(place).sums;
+        }
+    }
+}
+
 impl Product {
-    fn apply(&self, thread: &Thread, d: &mut [f32; 64]) {
-        let field = |shift: u32| (self.b_descriptor >> shift & 0x3fff) as u32 * 16;
-        let (start, along_k, along_n) = (field(0), field(16), field(32));
-        for (group, results) in (0..).zip(d.as_chunks_mut::<4>().0) {
+    /// Each group of 8 columns gives a lane four sums: two neighbours in each of its rows.
+    fn apply(&self, thread: &Thread, d: &mut Sums) {
+        let shared = thread.block.shared.borrow();
+        for (group, results) in d.as_chunks_mut::<4>().0.iter_mut().enumerate() {
             for side in 0..2 {
-                let line = start + group * along_n + (thread.lane() % 4 * 2 + side) as u32 * 16;
-                let halves = [line, line + along_k].map(|line| read_line(thread, line, self.at));
-                let column = Factors::new(array::from_fn(|pair| halves[pair / 4][pair % 4]));
+                let col = 8 * group + thread.lane() % 4 * 2 + side;
+                let halves = [0, 1].map(|half| shared[self.b.octet(col, half)].as_chunks::<4>().0);
+                let pairs = array::from_fn(|pair| u32::from_le_bytes(halves[pair / 4][pair % 4]));
+                let column = Factors::of_f16(pairs);
                 for (row, factors) in self.rows.iter().enumerate() {
                     let result = &mut results[2 * row + side];
-                    *result = dot(factors, &column, if self.accumulate { *result } else { 0.0 });
+                    *result = factors.dot(&column, if self.accumulate { *result } else { 0.0 });
                 }
             }
         }
     }
-}
-
-fn read_line(thread: &Thread, address: u32, at: &'static Location<'static>) -> [u32; 4] {
-    let range = thread.shared_range(address, 16, at);
-    let shared = thread.block.shared.borrow();
-    let words = shared[range].as_chunks::<4>().0;
-    array::from_fn(|i| u32::from_le_bytes(words[i]))
-}
-
-/// One step of an H100's tensor core. It aligns the exact products and the running sum to the
-/// largest exponent among them, keeps 25 bits after the point, and never rounds up.
-fn dot(a: &Factors, b: &Factors, sum: f32) -> f32 {
-    let products: [f32; 16] = array::from_fn(|k| a.values[k] * b.values[k]);
-    let largest = (0..16).map(|k| a.magnitudes[k] * b.magnitudes[k]).fold(binade(sum), f32::max);
-    let plain = products.iter().sum::<f32>() + sum;
-    if largest == 0.0 || !plain.is_finite() {
-        return plain;
-    }
-    let units_per_one = f64::from(1 << 25) / f64::from(largest);
-    let units = products.iter().chain([&sum]).map(|&term| (f64::from(term) * units_per_one) as i64);
-    let exact = units.sum::<i64>() as f64 / units_per_one;
-    let beyond_f32 = (1 << (f64::MANTISSA_DIGITS - f32::MANTISSA_DIGITS)) - 1;
-    f64::from_bits(exact.to_bits() & !beyond_f32) as f32
-}
-
-/// The power of two at or below `|x|`.
-fn binade(x: f32) -> f32 {
-    f32::from_bits(x.to_bits() & f32::INFINITY.to_bits())
 }

@@ -14,7 +14,7 @@ use crate::{Bytes, Error, NoGpu, Result};
 /// The version of the driver API that cust is built against.
 const OLDEST_DRIVER: Version = Version { major: 11, minor: 4 };
 
-const DRIVER_LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
+pub const DRIVER_LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
 
 /// A compute capability, or the CUDA version of a driver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -5,6 +5,7 @@ mod memory;
 mod modules;
 mod panics;
 mod staging;
+mod tensor_map;
 
 use std::ffi::{CStr, c_void};
 use std::ptr;
@@ -23,6 +24,7 @@ pub use memory::GpuMemory;
 pub use modules::Modules;
 use panics::PanicSlot;
 use staging::Staging;
+pub use tensor_map::{Descriptor, TileLayout};
 
 /// One card, with the one stream on which all its work is queued.
 pub struct Gpu {

@@ -5,9 +5,9 @@ use std::ptr::NonNull;
 use cust::error::{CudaError, CudaResult};
 use cust::memory::{CopyDestination, cuda_free_locked, cuda_malloc_locked};
 use cust::module::Module;
-use warpsmith_device::panic_record::{ADDRESS_SYMBOL, PanicRecord, Text, out_of_bounds_message};
+use warpsmith_device::panic_record::{ADDRESS_SYMBOL, PanicRecord, Text};
 
-use crate::{Cause, Fault, SourceLine};
+use crate::{Cause, Finding, SourceLine, Witness};
 
 /// A [`PanicRecord`] in pinned host memory, which the GPU reaches at the same address.
 pub struct PanicSlot(NonNull<PanicRecord>);
@@ -36,17 +36,17 @@ impl PanicSlot {
         }
     }
 
-    pub fn fault(&self) -> Option<Fault> {
+    pub fn fault(&self) -> Option<Finding> {
         // SAFETY: the record is allocated, and any bytes are a valid one.
         let record = unsafe { self.0.read_volatile() };
-        let message = match (record.line, record.is_out_of_bounds) {
+        let PanicRecord { line, index, len, block, thread, .. } = record;
+        let cause = match (line, record.is_out_of_bounds) {
             (0, _) => return None,
-            (_, 0) => string(&record.message),
-            _ => out_of_bounds_message(&string(&record.message), record.index, record.len)
-                .to_string(),
+            (_, 0) => Cause::Panic(string(&record.message)),
+            _ => Cause::OutOfBounds { name: None, axis: string(&record.message), index, len },
         };
-        let at = SourceLine { file: string(&record.file), line: record.line };
-        Some(Fault { cause: Cause::Panic(message), block: record.block, thread: record.thread, at })
+        let at = Some(SourceLine { file: string(&record.file), line });
+        Some(Finding::new(None, cause).with(Witness { role: "in", block, thread, at }))
     }
 }
 

@@ -6,7 +6,7 @@
 
 use core::array;
 
-use warpsmith_device::hopper::{warpgroup, wgmma};
+use warpsmith_device::hopper::wgmma;
 use warpsmith_device::prelude::*;
 
 use super::planes::{ColPlanes, RowPlanes};
@@ -68,9 +68,9 @@ impl Output {
                     let (down, across) = wgmma::position(me, 2 * index);
                     self.trays.set_unchecked(down, across / 2, [a.to_bits(), b.to_bits()]);
                 }
-                warpgroup::sync_warp();
+                warp::sync_warp();
                 self.empty_tray(top, my_col(nth), &array::from_fn(|i| Line::new(cols[nth][i])));
-                warpgroup::sync_warp();
+                warp::sync_warp();
             }
         }
     }
@@ -111,7 +111,8 @@ impl Output {
         unsafe {
             core::hint::assert_unchecked(status::DOUBTS < counts.len());
             // Once the list has overflowed the count no longer matters, and atomics are slow.
-            if self.c.contains(row, col) && counts.get(status::DOUBTS) as usize <= self.doubts.len()
+            if self.c.contains(row, col)
+                && counts.atomic_get(status::DOUBTS) as usize <= self.doubts.len()
             {
                 let slot = counts.atomic_add(status::DOUBTS, 1) as usize;
                 if slot < self.doubts.len() {

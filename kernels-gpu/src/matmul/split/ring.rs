@@ -13,7 +13,7 @@
 
 use warpsmith_device::hopper::mbarrier::{Barrier, Barriers};
 use warpsmith_device::hopper::wgmma::{Octet, Operand};
-use warpsmith_device::hopper::{cluster, copy, warpgroup};
+use warpsmith_device::hopper::{cluster, copy};
 use warpsmith_device::prelude::*;
 
 use super::planes::{ColPlanes, RowPlanes};
@@ -119,7 +119,7 @@ impl Ring {
         unsafe {
             empty.arrive();
             // The way to another block is slow, so one lane speaks for all, once all are here.
-            warpgroup::sync_warp();
+            warp::sync_warp();
             if lane < CLUSTER && lane != thread::block_idx_x() % CLUSTER {
                 empty.arrive_in_block(lane);
             }

@@ -14,13 +14,13 @@
 //!   panel 1          #-----#|                #-----#|            |  a promotion
 //! ```
 
-use warpsmith_device::hopper::wgmma::{self, Accumulator, Fragment, Operand};
+use warpsmith_device::hopper::wgmma::{self, Accumulator, Fragment, Operand, Share};
 
 use super::planes::{ColPlanes, RowPlanes, STEP};
 use super::ring::Ring;
 
 /// One thread's share of both panels.
-pub type Totals = [Accumulator; 2];
+pub type Totals = [Share; 2];
 const _: () = assert!(ColPlanes::TILE == 2 * wgmma::N);
 
 /// Tensor-core products that it takes to cover a step.
@@ -39,7 +39,7 @@ impl Sums {
     /// For a whole warpgroup of the ring's consumers.
     #[inline(always)]
     pub unsafe fn gather(ring: &mut Ring, first_row: u32, steps: u32) -> Totals {
-        let mut sums = Self { totals: [[0.0; _]; _], part: [0.0; _] };
+        let mut sums = Self { totals: [[0.0; _]; _], part: Accumulator::ZERO };
         // SAFETY: the caller's promise.
         unsafe {
             // Registers cannot be indexed at run time, so each panel has a call of its own.
@@ -77,7 +77,7 @@ impl Sums {
 
     #[inline(always)]
     fn promote(&mut self, panel: usize) {
-        for (total, part) in self.totals[panel].iter_mut().zip(&self.part) {
+        for (total, part) in self.totals[panel].iter_mut().zip(self.part.sums()) {
             *total += part;
         }
         wgmma::pin(&mut self.totals[panel]);

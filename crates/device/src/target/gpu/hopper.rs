@@ -3,21 +3,11 @@
 
 use core::arch::asm;
 
+use crate::kernel::RawTensorMap;
+
 #[inline(always)]
 pub unsafe fn sync_cluster() {
     asm!("barrier.cluster.arrive; barrier.cluster.wait;", options(nostack));
-}
-
-#[inline(always)]
-pub unsafe fn from_first_lane(value: u32) -> u32 {
-    let first;
-    asm!("shfl.sync.idx.b32 {}, {}, 0, 31, -1;", out(reg32) first, in(reg32) value, options(nostack));
-    first
-}
-
-#[inline(always)]
-pub unsafe fn sync_warp() {
-    asm!("bar.warp.sync -1;", options(nostack));
 }
 
 #[inline(always)]
@@ -92,13 +82,20 @@ pub unsafe fn bulk_copy_multicast(to: u32, from: usize, bytes: u32, barrier: u32
 }
 
 #[inline(always)]
-pub unsafe fn load_matrices(line: u32) -> [u32; 4] {
-    let (a, b, c, d);
+#[allow(clippy::extra_unused_type_parameters, reason = "the emulator needs it")]
+pub unsafe fn copy_tile<T>(
+    to: u32,
+    map: RawTensorMap,
+    _: (usize, usize, usize),
+    (top, left): (i32, i32),
+    barrier: u32,
+) {
     asm!(
-        "ldmatrix.sync.aligned.m8n8.x4.shared.b16 {{{}, {}, {}, {}}}, [{}];",
-        out(reg32) a, out(reg32) b, out(reg32) c, out(reg32) d, in(reg32) line, options(nostack),
+        "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes",
+        "[{}], [{}, {{{}, {}}}], [{}];",
+        in(reg32) to, in(reg64) map.descriptor, in(reg32) left, in(reg32) top, in(reg32) barrier,
+        options(nostack),
     );
-    [a, b, c, d]
 }
 
 #[inline(always)]

@@ -94,5 +94,14 @@ store!(store_global(usize, reg64) = "st.global");
 store!(store_shared(u32, reg32) = "st.shared");
 atomic!(atomic_add_global_u32(usize, reg64; u32, reg32) = "atom.global.add.u32");
 atomic!(atomic_add_global_u64(usize, reg64; u64, reg64) = "atom.global.add.u64");
+atomic!(atomic_add_global_f32(usize, reg64; f32, reg32) = "atom.global.add.f32");
 atomic!(atomic_max_global_u32(usize, reg64; u32, reg32) = "atom.global.max.u32");
+atomic!(atomic_add_shared_u32(u32, reg32; u32, reg32) = "atom.shared.add.u32");
 atomic!(atomic_max_shared_u32(u32, reg32; u32, reg32) = "atom.shared.max.u32");
+
+#[inline(always)]
+pub unsafe fn atomic_load_global_u64(address: usize) -> u64 {
+    let value;
+    asm!("ld.relaxed.gpu.global.u64 {}, [{}];", out(reg64) value, in(reg64) address, options(nostack));
+    value
+}

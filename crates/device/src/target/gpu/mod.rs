@@ -4,15 +4,27 @@
 //! wrap them.
 #![allow(unsafe_op_in_unsafe_fn)]
 
+mod ampere;
 mod hopper;
 mod memory;
 mod panic;
+mod warp;
 
 use core::arch::{asm, nvptx};
 
+pub use ampere::*;
 pub use hopper::*;
 pub use memory::*;
 pub use panic::{out_of_bounds, report_panic};
+pub use warp::*;
+
+pub const IS_EMULATED: bool = false;
+
+/// These two only tell the emulator what a kernel is doing.
+#[inline(always)]
+pub fn skip_global(_: usize, _: usize, _: bool) {}
+#[inline(always)]
+pub fn read_accumulator(_: &[f32; 64]) {}
 
 /// Defines a kernel's entry point, in the module of its instruction set alone.
 ///

@@ -24,7 +24,7 @@ pub fn report_panic(info: &PanicInfo) -> ! {
 
 #[inline(always)]
 #[track_caller]
-pub fn out_of_bounds(what: &'static str, index: usize, len: usize) -> ! {
+pub fn out_of_bounds(_view: usize, what: &'static str, index: usize, len: usize) -> ! {
     record_and_trap(Location::caller(), what, true, index, len)
 }
 

@@ -1,13 +1,15 @@
-//! NumPy's .npy files.
+//! The user's files: matrices in NumPy's .npy format, and whatever else a command writes.
 
-mod read;
-mod write;
+mod destination;
+mod read_npy;
+mod write_npy;
 
 use std::io;
 use std::path::Path;
 
-pub use read::Reader;
-pub use write::Writer;
+pub use destination::Destination;
+pub use read_npy::Reader;
+pub use write_npy::Writer;
 
 use crate::Error;
 

@@ -1,0 +1,58 @@
+//! Tile copies: the copy engine cuts a tile out of a matrix, and pads it with zeros at the edges.
+
+use core::marker::PhantomData;
+
+use super::mbarrier::Barrier;
+use crate::kernel::{Param, RawTensorMap};
+use crate::{Pod, SharedArray, target};
+
+/// A read-only matrix that is fetched in tiles of `ROWS` x `COLS`. The host makes it with
+/// `Device::tensor_map`.
+///
+/// `SWIZZLE` is 0, or the bytes in a row of the tile: 32, 64 or 128. The 16-byte chunks of each row
+/// then land in an order that spreads a column over all the banks, and that
+/// [`Operand::swizzled`](super::wgmma::Operand::swizzled) reads.
+#[derive(Clone, Copy)]
+pub struct TensorMap<T, const ROWS: usize, const COLS: usize, const SWIZZLE: usize> {
+    raw: RawTensorMap,
+    marker: PhantomData<*mut T>,
+}
+
+impl<T: Pod, const ROWS: usize, const COLS: usize, const SWIZZLE: usize>
+    TensorMap<T, ROWS, COLS, SWIZZLE>
+{
+    /// What a tile counts towards its barrier, wherever it lies.
+    pub const TILE_BYTES: u32 = (ROWS * COLS * size_of::<T>()) as u32;
+
+    /// Starts copying the tile whose first cell is (`top`, `left`) to `to[index..]`, row by row.
+    ///
+    /// # Safety
+    /// `left` must be a multiple of 16 bytes. The destination must be in bounds, and start on a
+    /// multiple of 128 bytes and of 8 times `SWIZZLE`, as a kernel's first `#[shared]` parameter
+    /// does. Nothing may touch it until `done` has ended its phase.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn copy_tile<U: Pod, const LEN: usize>(
+        self,
+        (top, left): (i32, i32),
+        (to, index): (SharedArray<U, LEN>, u32),
+        done: Barrier,
+    ) {
+        let to = to.address_of_run(index, (Self::TILE_BYTES as usize).div_ceil(size_of::<U>()));
+        // SAFETY: the caller's promise.
+        unsafe {
+            target::copy_tile::<T>(to, self.raw, (ROWS, COLS, SWIZZLE), (top, left), done.address)
+        }
+    }
+}
+
+impl<T: Pod, const ROWS: usize, const COLS: usize, const SWIZZLE: usize> Param
+    for TensorMap<T, ROWS, COLS, SWIZZLE>
+{
+    type Raw = RawTensorMap;
+
+    #[inline(always)]
+    unsafe fn from_raw(raw: RawTensorMap) -> Self {
+        Self { raw, marker: PhantomData }
+    }
+}

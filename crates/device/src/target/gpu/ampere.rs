@@ -1,0 +1,74 @@
+//! Ampere's instructions. As with Hopper's, callers keep the branches around the collective ones
+//! uniform.
+
+use core::arch::asm;
+
+#[inline(always)]
+pub unsafe fn async_copy<T>(to: u32, from: usize, is_inside: bool) {
+    let fetched = if is_inside { size_of::<T>() as u32 } else { 0 };
+    macro_rules! copy {
+        ($cache:literal) => {
+            asm!(
+                concat!("cp.async.", $cache, ".shared.global [{}], [{}], {}, {};"),
+                in(reg32) to, in(reg64) from, const size_of::<T>(), in(reg32) fetched,
+                options(nostack),
+            )
+        };
+    }
+    // Only the widest copy can pass the L1 cache by.
+    if size_of::<T>() == 16 { copy!("cg") } else { copy!("ca") }
+}
+
+#[inline(always)]
+pub fn async_copy_commit() {
+    // SAFETY: it only groups copies.
+    unsafe { asm!("cp.async.commit_group;", options(nostack)) }
+}
+
+#[inline(always)]
+pub fn async_copy_wait<const PENDING: usize>() {
+    // SAFETY: it only waits.
+    unsafe { asm!("cp.async.wait_group {};", const PENDING, options(nostack)) }
+}
+
+macro_rules! loads {
+    ($($name:ident = $transpose:literal;)*) => {$(
+        #[inline(always)]
+        pub unsafe fn $name(line: u32) -> [u32; 4] {
+            let (a, b, c, d);
+            asm!(
+                concat!("ldmatrix.sync.aligned.m8n8.x4", $transpose, ".shared.b16"),
+                "{{{}, {}, {}, {}}}, [{}];",
+                out(reg32) a, out(reg32) b, out(reg32) c, out(reg32) d, in(reg32) line,
+                options(nostack),
+            );
+            [a, b, c, d]
+        }
+    )*};
+}
+
+loads! {
+    load_matrices = "";
+    load_matrices_transposed = ".trans";
+}
+
+macro_rules! products {
+    ($($name:ident = $types:literal;)*) => {$(
+        #[inline(always)]
+        pub unsafe fn $name(a: [u32; 4], b: [u32; 2], mut c: [f32; 4]) -> [f32; 4] {
+            asm!(
+                concat!("mma.sync.aligned.m16n8k16.row.col.f32.", $types, ".f32"),
+                "{{{0}, {1}, {2}, {3}}}, {{{4}, {5}, {6}, {7}}}, {{{8}, {9}}}, {{{0}, {1}, {2}, {3}}};",
+                inout(reg32) c[0], inout(reg32) c[1], inout(reg32) c[2], inout(reg32) c[3],
+                in(reg32) a[0], in(reg32) a[1], in(reg32) a[2], in(reg32) a[3],
+                in(reg32) b[0], in(reg32) b[1], options(nostack),
+            );
+            c
+        }
+    )*};
+}
+
+products! {
+    mma_f16 = "f16.f16";
+    mma_bf16 = "bf16.bf16";
+}

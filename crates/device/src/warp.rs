@@ -1,0 +1,69 @@
+//! Warps: 32 consecutive threads of a block, its *lanes*, which can trade values with no memory.
+//!
+//! Every lane of the warp must reach the same call. As with
+//! [`sync_threads`](crate::thread::sync_threads), anything else is undefined on a GPU, and the
+//! emulator reports it.
+
+use crate::{Pod, target};
+
+/// Lanes in a warp. The last warp of a block may have fewer.
+pub const LANES: u32 = 32;
+
+/// This thread's place in its warp.
+#[inline(always)]
+pub fn lane_id() -> u32 {
+    target::lane_id()
+}
+
+/// Waits until every lane is here. What they wrote before is then visible to all of them, which
+/// no other function of this module promises.
+#[inline(always)]
+#[track_caller]
+pub fn sync_warp() {
+    target::sync_warp();
+}
+
+macro_rules! shuffles {
+    ($($(#[$doc:meta])* $name:ident($operand:ident);)*) => {$(
+        $(#[$doc])*
+        /// `T` has four bytes.
+        #[inline(always)]
+        #[track_caller]
+        pub fn $name<T: Pod>(value: T, $operand: u32) -> T {
+            const { assert!(size_of::<T>() == 4, "a shuffle moves four bytes") };
+            bytemuck::cast(target::$name(bytemuck::cast(value), $operand))
+        }
+    )*};
+}
+
+shuffles! {
+    /// The `value` of that `lane`.
+    shuffle_idx(lane);
+    /// The `value` of the lane that is `delta` before this one; the first lanes get their own.
+    shuffle_up(delta);
+    /// The `value` of the lane that is `delta` after this one; the last lanes get their own.
+    shuffle_down(delta);
+    /// The `value` of the lane whose number is this one's XOR `mask`.
+    shuffle_xor(mask);
+}
+
+/// A bit for each lane's `vote`, with lane 0 lowest.
+#[inline(always)]
+#[track_caller]
+pub fn vote_ballot(vote: bool) -> u32 {
+    target::vote_ballot(vote)
+}
+
+/// Whether any lane votes yes.
+#[inline(always)]
+#[track_caller]
+pub fn vote_any(vote: bool) -> bool {
+    vote_ballot(vote) != 0
+}
+
+/// Whether every lane votes yes.
+#[inline(always)]
+#[track_caller]
+pub fn vote_all(vote: bool) -> bool {
+    !vote_any(!vote)
+}

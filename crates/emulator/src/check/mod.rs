@@ -1,0 +1,292 @@
+//! Finds the bugs that do not stop a kernel: races, and reads of what nothing wrote.
+//!
+//! Two accesses race if one writes and no synchronisation orders them. That does not depend on the
+//! order in which the threads happened to run, so a race is found even when it did no harm.
+
+mod clock;
+mod ledger;
+mod rereads;
+mod shadow;
+
+use std::ops::Range;
+
+pub use clock::{Clock, Gathering};
+pub use ledger::Ledger;
+pub use rereads::Rereads;
+pub use shadow::Kind;
+use shadow::{IN_FLIGHT, Knowledge, Stamp, WORD, Word};
+
+use crate::machine::{Block, Thread};
+use crate::{Argument, At, Cause, Element, Finding, Launch, SECTOR, Space};
+
+/// Watches one cluster.
+pub struct Checker {
+    now: u32,
+    settled: u32,
+    /// For each block.
+    shared: Vec<Vec<Word>>,
+    /// In step with the cluster's journal.
+    global: Vec<Word>,
+    found: Found,
+}
+
+/// Findings, each under a key that is quick to compare: a racy kernel repeats itself endlessly.
+#[derive(Default)]
+struct Found(Vec<(Key, Finding)>);
+
+/// The kind and line of both accesses, and the variable's address.
+type Key = ([(Kind, usize); 2], usize);
+
+impl Checker {
+    pub fn new(launch: &Launch) -> Self {
+        let words = launch.shared_bytes().div_ceil(WORD);
+        let shared = (0..launch.cluster).map(|_| vec![Word::default(); words]).collect();
+        Self { now: 1, settled: 0, shared, global: Vec::new(), found: Found::default() }
+    }
+
+    /// Notes that the whole cluster has passed a barrier.
+    pub fn settle(&mut self) {
+        self.settled = self.tick();
+    }
+
+    pub fn without_shared_memory(self) -> Self {
+        Self { shared: Vec::new(), ..self }
+    }
+
+    pub fn into_findings(self) -> impl Iterator<Item = Finding> {
+        self.found.0.into_iter().map(|(_, finding)| finding)
+    }
+
+    /// Returns the time, and moves it on.
+    fn tick(&mut self) -> u32 {
+        self.now = (self.now + 1).min(IN_FLIGHT - 1);
+        self.now - 1
+    }
+}
+
+impl Found {
+    fn add(&mut self, key: Key, finding: impl FnOnce() -> Finding) {
+        match self.0.iter_mut().find(|(known, _)| *known == key) {
+            Some((_, known)) => known.count += 1,
+            None => self.0.push((key, finding())),
+        }
+    }
+
+    #[cold]
+    fn add_race(&mut self, thread: &Thread, space: Space, address: usize, old: Stamp, new: Stamp) {
+        let cluster = thread.cluster;
+        self.add(key(cluster.launch, space, address, [old, new]), || {
+            let cause = name_race(old, new)(cluster.launch.element(space, address));
+            let writer_first = if old.kind().writes() { [old, new] } else { [new, old] };
+            writer_first.into_iter().fold(cluster.finding(cause), |finding, stamp| {
+                finding.with(cluster.witness(
+                    stamp.kind().role(),
+                    stamp.thread.into(),
+                    Some(stamp.at),
+                ))
+            })
+        });
+    }
+
+    #[cold]
+    fn add_uninitialised(&mut self, thread: &Thread, space: Space, address: usize, read: Stamp) {
+        let cluster = thread.cluster;
+        // Two reads cannot race, so the key is no race's.
+        let as_key = Stamp::new(Kind::Read, 0, 0, read.at);
+        self.add(key(cluster.launch, space, address, [as_key; 2]), || {
+            let witness = cluster.witness(read.kind().role(), thread.id, Some(read.at));
+            cluster
+                .finding(Cause::Uninitialised(cluster.launch.element(space, address)))
+                .with(witness)
+        });
+    }
+}
+
+/// A read that races with another thread's copy is too early if it was meant for the new data, and
+/// the copy is too early if the read was meant for the old. Which of them ran first is chance, so
+/// the sign is whether the reader had waited for some copy, and not released it yet.
+fn name_race(old: Stamp, new: Stamp) -> fn(Element) -> Cause {
+    let is_early_read = |read: Stamp| match old.thread == new.thread {
+        true => old.kind() == Kind::Copy,
+        false => !read.was_holding(),
+    };
+    match (old.kind(), new.kind()) {
+        // The thread that made the copy has waited for it, and only a barrier is missing.
+        (Kind::Copy, _) if old.time != IN_FLIGHT && old.mbarrier == 0 => Cause::Race,
+        (Kind::Copy, kind) if kind.reads() && is_early_read(new) => Cause::CopyNotAwaited,
+        (kind, Kind::Copy) if kind.reads() && is_early_read(old) => Cause::CopyNotAwaited,
+        (Kind::Copy | Kind::Product, _) | (_, Kind::Copy) => Cause::OverwrittenInUse,
+        _ => Cause::Race,
+    }
+}
+
+fn key(launch: &Launch, space: Space, address: usize, stamps: [Stamp; 2]) -> Key {
+    let variable = launch.variable(space, address).map_or(0, |variable| variable.start);
+    (stamps.map(|stamp| (stamp.kind(), std::ptr::from_ref(stamp.at).addr())), variable)
+}
+
+/// The first byte of `word` that two accesses have in common.
+fn first_byte(word: usize, a: Stamp, b: Stamp) -> usize {
+    word * WORD + (a.bytes() & b.bytes()).trailing_zeros() as usize
+}
+
+/// Each of these does nothing unless checks are on.
+impl Thread<'_> {
+    #[inline(always)]
+    pub fn check(&self, action: impl FnOnce(&mut Checker)) {
+        if let Some(checker) = &self.cluster.checker {
+            action(&mut checker.borrow_mut());
+        }
+    }
+
+    /// An access to the shared memory of `block`. A copy or a product stays in flight until it
+    /// [lands](Self::land).
+    #[inline(always)]
+    pub fn check_shared(&self, kind: Kind, block: &Block, range: Range<usize>, at: At) {
+        if self.cluster.checker.is_some() {
+            self.enter_shared(kind, block, range, at);
+        }
+    }
+
+    fn enter_shared(&self, kind: Kind, block: &Block, range: Range<usize>, at: At) {
+        self.check(|Checker { now, settled, shared, found, .. }| {
+            let time = if matches!(kind, Kind::Copy | Kind::Product) { IN_FLIGHT } else { *now };
+            let (words, bytes) = shadow::words(range.start, range.len());
+            let new = Stamp::new(kind, self.id, time, at)
+                .with_bytes(bytes)
+                .holding(self.holds_a_stage.get());
+            let clock = self.clock.borrow();
+            let known = self.knowledge(&clock, *settled);
+            for nth in words {
+                let word = &mut shared[block.rank][nth];
+                block.rereads.close(nth, word);
+                if kind.reads() && !word.has_written(bytes) {
+                    found.add_uninitialised(self, Space::Shared, first_byte(nth, new, new), new);
+                }
+                word.access(new, &known, |old| {
+                    found.add_race(self, Space::Shared, first_byte(nth, old, new), old, new);
+                });
+                if let (Kind::Read, Ok(value)) =
+                    (kind, block.shared.borrow()[range.clone()].try_into())
+                {
+                    block.rereads.open(nth, word, *settled, value);
+                }
+            }
+        });
+    }
+
+    /// An access to an output, whose sector has this `place` in the journal.
+    #[inline]
+    pub fn check_output(
+        &self,
+        kind: Kind,
+        output: &Argument,
+        place: usize,
+        range: Range<usize>,
+        at: At,
+    ) {
+        self.check(|Checker { now, settled, global, found, .. }| {
+            const WORDS: usize = SECTOR / WORD;
+            global.resize_with(global.len().max((place + 1) * WORDS), Word::default);
+            let (words, bytes) = shadow::words(range.start, range.len());
+            let new = Stamp::new(kind, self.id, *now, at).with_bytes(bytes);
+            let clock = self.clock.borrow();
+            let known = self.knowledge(&clock, *settled);
+            for nth in words {
+                let word = &mut global[place * WORDS + nth % WORDS];
+                let has_value = |byte: usize| {
+                    bytes >> byte & 1 == 0
+                        || word.has_written(1 << byte)
+                        || output.memory.is_written(nth * WORD + byte - output.variable.start)
+                };
+                if kind.reads() && !(0..WORD).all(has_value) {
+                    found.add_uninitialised(self, Space::Global, first_byte(nth, new, new), new);
+                }
+                word.access(new, &known, |old| {
+                    found.add_race(self, Space::Global, first_byte(nth, old, new), old, new);
+                });
+            }
+        });
+    }
+
+    /// A read of an input. Nothing writes one, so there is no race to look for.
+    #[inline]
+    pub fn check_input(&self, input: &Argument, mut range: Range<usize>, at: At) {
+        if input.memory.is_all_written() {
+            return;
+        }
+        self.check(|checker| {
+            let is_unwritten =
+                |address: &usize| !input.memory.is_written(address - input.variable.start);
+            if let Some(address) = range.find(is_unwritten) {
+                let read = Stamp::new(Kind::Read, self.id, 0, at);
+                checker.found.add_uninitialised(self, Space::Global, address, read);
+            }
+        });
+    }
+
+    /// A read of an accumulator whose product started at `product`, and has not been waited for.
+    pub fn note_early_read(&self, product: At, at: At) {
+        self.check(|checker| {
+            let stamps = [(Kind::Product, product), (Kind::Read, at)];
+            checker.found.add(
+                (stamps.map(|(kind, at)| (kind, std::ptr::from_ref(at).addr())), 0),
+                || {
+                    stamps.into_iter().fold(
+                        self.cluster.finding(Cause::ProductNotAwaited),
+                        |finding, (kind, at)| {
+                            finding.with(self.cluster.witness(kind.role(), self.id, Some(at)))
+                        },
+                    )
+                },
+            );
+        });
+    }
+
+    /// Ends this thread's own asynchronous accesses to `range` of its block's shared memory.
+    pub fn land(&self, range: Range<usize>) {
+        self.check(|Checker { now, shared, .. }| {
+            let words = &mut shared[self.block.rank][shadow::words(range.start, range.len()).0];
+            words.iter_mut().for_each(|word| word.land(self.id, *now, 0));
+        });
+    }
+
+    /// Ends the copy that thread `starter` made to `range`, for all who wait for `mbarrier`.
+    pub fn land_on(&self, mbarrier: (u8, &mut Gathering), starter: usize, range: Range<usize>) {
+        self.check(|checker| {
+            let ((number, gathering), time) = (mbarrier, checker.tick());
+            gathering.add(self.cluster.agent_of_mbarrier(number), time);
+            let words = shadow::words(range.start, range.len()).0;
+            let words = &mut checker.shared[self.block.rank][words];
+            words.iter_mut().for_each(|word| word.land(starter, time, number));
+        });
+    }
+
+    /// Tells a barrier all that this thread has done and knows.
+    pub fn release(&self, gathering: &mut Gathering) {
+        self.check(|checker| {
+            gathering.merge(&self.clock.borrow());
+            self.last_barrier.set(checker.tick());
+            gathering.add(self.id, self.last_barrier.get());
+        });
+    }
+
+    /// Learns what the threads of the barrier that it is leaving knew.
+    pub fn acquire(&self, gathered: &Clock) {
+        self.check(|checker| {
+            self.clock.borrow_mut().clone_from(gathered);
+            self.last_barrier.update(|time| time.max(checker.settled));
+        });
+    }
+
+    #[inline(always)]
+    fn knowledge<'a>(&self, clock: &'a Clock, settled: u32) -> Knowledge<'a> {
+        Knowledge {
+            thread: self.id,
+            clock,
+            settled,
+            since: self.last_barrier.get(),
+            last_thread: self.cluster.agent_of_mbarrier(0),
+        }
+    }
+}

@@ -1,0 +1,318 @@
+//! For each word of memory, the accesses that a new one could race with.
+
+use std::cmp::Reverse;
+
+use smallvec::SmallVec;
+
+use super::Clock;
+use crate::At;
+
+pub const WORD: usize = 4;
+const WHOLE_WORD: u8 = (1 << WORD) - 1;
+
+/// The time of an asynchronous access that has not been waited for. No clock covers it.
+pub const IN_FLIGHT: u32 = u32::MAX;
+
+/// Marks an access by a thread that held a stage.
+const HOLDING: u8 = 1 << 7;
+
+/// A list of accesses is weeded when it reaches this length, or a doubling of it.
+const WEED_FROM: usize = 2048;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Read,
+    Write,
+    /// A read and a write in one indivisible step.
+    Atomic,
+    AtomicRead,
+    /// The write of an asynchronous copy.
+    Copy,
+    /// The read of an asynchronous product.
+    Product,
+}
+
+impl Kind {
+    #[inline]
+    pub fn writes(self) -> bool {
+        matches!(self, Self::Write | Self::Atomic | Self::Copy)
+    }
+
+    #[inline]
+    pub fn reads(self) -> bool {
+        !matches!(self, Self::Write | Self::Copy)
+    }
+
+    #[inline]
+    pub fn conflicts_with(self, other: Self) -> bool {
+        let is_atomic = |kind| matches!(kind, Self::Atomic | Self::AtomicRead);
+        (self.writes() || other.writes()) && !(is_atomic(self) && is_atomic(other))
+    }
+
+    pub fn role(self) -> &'static str {
+        match self {
+            Self::Read | Self::AtomicRead => "read",
+            Self::Write => "write",
+            Self::Atomic => "atomic",
+            Self::Copy => "copy",
+            Self::Product => "product",
+        }
+    }
+}
+
+/// One access to one word.
+#[derive(Clone, Copy)]
+pub struct Stamp {
+    pub at: At,
+    pub time: u32,
+    pub thread: u16,
+    /// Zero, unless a copy has landed on an mbarrier: then that barrier's number, from 1.
+    pub mbarrier: u8,
+    /// [`HOLDING`], the kind, and a bit for each byte of the word. Packed, a stamp has 16 bytes.
+    kind_and_bytes: u8,
+}
+
+impl Stamp {
+    #[inline]
+    pub fn new(kind: Kind, thread: usize, time: u32, at: At) -> Self {
+        Self { at, time, thread: thread as u16, mbarrier: 0, kind_and_bytes: (kind as u8) << WORD }
+    }
+
+    #[inline]
+    pub fn kind(self) -> Kind {
+        use Kind::*;
+        [Read, Write, Atomic, AtomicRead, Copy, Product, Read, Read]
+            [self.kind_and_bytes as usize >> WORD & 7]
+    }
+
+    #[inline]
+    pub fn holding(self, holds_a_stage: bool) -> Self {
+        Self { kind_and_bytes: self.kind_and_bytes | (u8::from(holds_a_stage) * HOLDING), ..self }
+    }
+
+    pub fn was_holding(self) -> bool {
+        self.kind_and_bytes & HOLDING != 0
+    }
+
+    #[inline]
+    pub fn bytes(self) -> u8 {
+        self.kind_and_bytes & WHOLE_WORD
+    }
+
+    #[inline]
+    pub fn with_bytes(self, bytes: u8) -> Self {
+        Self { kind_and_bytes: self.kind_and_bytes & !WHOLE_WORD | bytes, ..self }
+    }
+}
+
+/// The same access by several threads: `stamp`'s, and then one every `stride`. When a block reads a
+/// tile, all that a word has to remember is one of these.
+#[derive(Clone, Copy)]
+pub struct Series {
+    pub stamp: Stamp,
+    pub stride: u16,
+    pub last: u16,
+}
+
+impl Series {
+    #[inline]
+    fn of(stamp: Stamp) -> Self {
+        Self { stamp, stride: 0, last: stamp.thread }
+    }
+
+    fn stamps(self) -> impl Iterator<Item = Stamp> {
+        let threads = (self.stamp.thread..=self.last).step_by(self.stride.max(1).into());
+        threads.map(move |thread| Stamp { thread, ..self.stamp })
+    }
+
+    /// Takes `new` in, if it continues the series. It may share the series' time only if its thread
+    /// has met no barrier `since` then.
+    #[inline(always)]
+    fn extend(&mut self, new: Stamp, since: u32) -> bool {
+        let Self { stamp, stride, last } = self;
+        let is_alike = std::ptr::eq(stamp.at, new.at) && stamp.kind_and_bytes == new.kind_and_bytes;
+        // Each access in flight ends at a time of its own.
+        let may_share = stamp.time > since && (new.time != IN_FLIGHT || new.thread == *last);
+        let next = next_stride(*last, *stride, new.thread).filter(|_| is_alike && may_share);
+        next.inspect(|&next| (*stride, *last) = (next, new.thread)).is_some()
+    }
+}
+
+/// The stride of a series once `thread` has joined it, if it can. A series of one has stride 0.
+#[inline(always)]
+pub fn next_stride(last: u16, stride: u16, thread: u16) -> Option<u16> {
+    match thread.checked_sub(last)? {
+        step if step == stride || stride == 0 => Some(step),
+        step => (step == 0).then_some(stride),
+    }
+}
+
+type List = SmallVec<[Series; 1]>;
+
+/// What the thread that makes an access knows to be over.
+pub struct Knowledge<'a> {
+    pub thread: usize,
+    pub clock: &'a Clock,
+    /// The time of the last barrier that the whole cluster passed.
+    pub settled: u32,
+    /// The time of the last barrier of any kind that this thread took part in.
+    pub since: u32,
+    /// The agent of mbarrier 1 is the one after this.
+    pub last_thread: usize,
+}
+
+impl Knowledge<'_> {
+    #[inline]
+    fn covers(&self, stamp: Stamp) -> bool {
+        let (thread, time) = (usize::from(stamp.thread), stamp.time);
+        match usize::from(stamp.mbarrier) {
+            0 if time <= self.settled => true,
+            0 if thread == self.thread => time != IN_FLIGHT,
+            0 => self.clock.covers(thread, time),
+            mbarrier => self.clock.covers(self.last_thread + mbarrier, time),
+        }
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Word {
+    /// The last write of each byte.
+    writes: SmallVec<[Stamp; 1]>,
+    /// The plain reads since. They are kept apart, as a read need not look at them.
+    reads: List,
+    /// The atomics and the products in flight since.
+    others: Option<Box<List>>,
+}
+
+impl Word {
+    /// Enters `new`, and calls `on_race` with each earlier access that it races with.
+    #[inline(always)]
+    pub fn access(&mut self, new: Stamp, known: &Knowledge, mut on_race: impl FnMut(Stamp)) {
+        let kind = new.kind();
+        let mut look = |old: Stamp| {
+            if !known.covers(old)
+                && old.bytes() & new.bytes() != 0
+                && kind.conflicts_with(old.kind())
+            {
+                on_race(old);
+            }
+        };
+        self.writes.iter().copied().for_each(&mut look);
+        let mut look_through = |list: &List| {
+            let recent = list.iter().filter(|series| series.stamp.time > known.settled);
+            recent.flat_map(|series| series.stamps()).for_each(&mut look);
+        };
+        if kind.writes() {
+            look_through(&self.reads);
+        }
+        // Atomics do not race with each other, and a counter may have seen thousands.
+        if let Some(others) = &self.others
+            && !matches!(kind, Kind::Atomic | Kind::AtomicRead)
+        {
+            look_through(others);
+        }
+        match kind {
+            Kind::Read => remember(&mut self.reads, new, known),
+            Kind::Write | Kind::Copy => self.overwrite(new),
+            _ => remember(self.others.get_or_insert_default(), new, known),
+        }
+    }
+
+    /// Its latest readers, if it was written before the last barrier and has only been read since.
+    pub fn quiet_series(&self, settled: u32) -> Option<Series> {
+        let ([write], None) = (&self.writes[..], &self.others) else { return None };
+        let is_quiet = write.time <= settled && write.mbarrier == 0 && write.bytes() == WHOLE_WORD;
+        self.reads.last().copied().filter(|_| is_quiet)
+    }
+
+    /// Notes how far that series has come.
+    pub fn end_series(&mut self, last: u16, stride: u16) {
+        self.reads
+            .last_mut()
+            .into_iter()
+            .for_each(|series| (series.last, series.stride) = (last, stride));
+    }
+
+    /// Whether all of these bytes have been written.
+    #[inline]
+    pub fn has_written(&self, bytes: u8) -> bool {
+        self.writes.iter().fold(0, |written, stamp| written | stamp.bytes()) & bytes == bytes
+    }
+
+    /// Ends the accesses that `thread` has in flight here.
+    pub fn land(&mut self, thread: usize, time: u32, mbarrier: u8) {
+        let is_its = |stamp: &Stamp| stamp.time == IN_FLIGHT && usize::from(stamp.thread) == thread;
+        for stamp in self.writes.iter_mut().filter(|stamp| is_its(stamp)) {
+            (stamp.time, stamp.mbarrier) = (time, mbarrier);
+        }
+        let Some(others) = &mut self.others else { return };
+        others.retain(|series| {
+            if is_its(&series.stamp) {
+                append(&mut self.reads, Stamp { time, ..series.stamp });
+            }
+            !is_its(&series.stamp)
+        });
+    }
+
+    /// The last writes, and the first access of each series since.
+    pub fn stamps(&self) -> impl Iterator<Item = Stamp> {
+        let since = self.reads.iter().chain(self.others.iter().flat_map(|others| others.iter()));
+        self.writes.iter().copied().chain(since.map(|series| series.stamp))
+    }
+
+    #[inline]
+    fn overwrite(&mut self, new: Stamp) {
+        if new.bytes() == WHOLE_WORD {
+            self.writes.clear();
+            self.reads.clear();
+            self.others = None;
+        } else {
+            let survives = |old: &mut Stamp| {
+                *old = old.with_bytes(old.bytes() & !new.bytes());
+                old.bytes() != 0
+            };
+            self.writes.retain(survives);
+            for list in [&mut self.reads].into_iter().chain(self.others.as_deref_mut()) {
+                list.retain(|series| survives(&mut series.stamp));
+            }
+        }
+        self.writes.push(new);
+    }
+}
+
+#[inline(always)]
+fn remember(list: &mut List, new: Stamp, known: &Knowledge) {
+    if let Some(last) = list.last_mut() {
+        if last.extend(new, known.since) {
+            return;
+        }
+        // No later write can race with reads from before a barrier of the whole cluster.
+        if last.stamp.time <= known.settled && (new.kind(), new.bytes()) == (Kind::Read, WHOLE_WORD)
+        {
+            list.clear();
+        }
+    }
+    append(list, new);
+}
+
+/// A list never holds much more than one access for each thread.
+fn append(list: &mut List, new: Stamp) {
+    if list.len() >= WEED_FROM && list.len() == list.capacity() {
+        // Whatever comes after a thread's last access of a kind comes after its others too.
+        let mut stamps: Vec<_> = list.iter().flat_map(|series| series.stamps()).collect();
+        stamps.sort_by_key(|stamp| (stamp.thread, stamp.kind_and_bytes, Reverse(stamp.time)));
+        stamps.dedup_by_key(|stamp| (stamp.thread, stamp.kind_and_bytes));
+        stamps.sort_by_key(|stamp| stamp.time);
+        *list = stamps.into_iter().map(Series::of).collect();
+        list.reserve(list.len());
+    }
+    list.push(Series::of(new));
+}
+
+/// The words that `len` bytes at `offset` lie in, each with a bit for each byte that they cover.
+/// An access is aligned, so one of less than a word stays inside a word.
+#[inline(always)]
+pub fn words(offset: usize, len: usize) -> (std::ops::Range<usize>, u8) {
+    let bytes = if len < WORD { ((1 << len) - 1) << (offset % WORD) } else { WHOLE_WORD };
+    (offset / WORD..(offset + len).div_ceil(WORD), bytes)
+}

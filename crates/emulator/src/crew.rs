@@ -1,0 +1,188 @@
+//! The CPU threads that run a wave of clusters, and the watch that is kept on them.
+//!
+//! A loop that calls no instruction never gives the emulator a chance to stop it. Its CPU thread is
+//! left behind, with nothing that it could still damage: it writes only to its own journal.
+
+use std::panic::Location;
+use std::ptr;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicPtr, AtomicUsize};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+
+use crate::fiber::Stack;
+use crate::machine::Pause;
+use crate::schedule::{self, Stop, Work};
+use crate::{At, Cause, Finding, Launch, Settings, Witness, panics};
+
+/// A cluster past its deadline gets this long to find its own loop, and name it better.
+const GRACE: Duration = Duration::from_secs(1);
+const LOOK_EVERY: Duration = Duration::from_millis(50);
+
+thread_local! {
+    static STACK: Option<Stack<Pause>> = Stack::new(Pause::Stop(Stop::RunAgain)).ok();
+}
+
+pub struct Crew<'a> {
+    pub workers: usize,
+    launch: &'a Arc<Launch>,
+    settings: &'a Settings,
+    /// Made for each launch, so that what a kernel prints goes to the test that launched it.
+    pool: Option<ThreadPool>,
+}
+
+struct Wave {
+    launch: Arc<Launch>,
+    settings: Settings,
+    clusters: Vec<u64>,
+    next: AtomicUsize,
+    /// Work from this position on is of no use, because an earlier cluster has stopped.
+    end: AtomicUsize,
+    pulses: Vec<Pulse>,
+}
+
+/// What a worker is doing. It has a cache line of its own, as every instruction writes to it.
+#[derive(Default)]
+#[repr(align(128))]
+pub struct Pulse {
+    state: Mutex<State>,
+    thread: AtomicUsize,
+    at: AtomicPtr<Location<'static>>,
+}
+
+#[derive(Clone, Copy, Default)]
+enum State {
+    #[default]
+    Between,
+    Running(usize, Instant),
+    Done,
+}
+
+/// A worker's orders for one cluster.
+pub struct Assignment<'a> {
+    pub launch: &'a Launch,
+    pub settings: &'a Settings,
+    pub cluster: u64,
+    /// Whether all earlier clusters have been applied to memory.
+    pub is_next_in_order: bool,
+    pub is_wanted: &'a dyn Fn() -> bool,
+    pub pulse: &'a Pulse,
+}
+
+impl<'a> Crew<'a> {
+    pub fn new(launch: &'a Arc<Launch>, settings: &'a Settings, clusters: u64) -> Self {
+        panics::install_hook();
+        let workers = (rayon::current_num_threads() as u64).min(clusters).max(1) as usize;
+        Self { workers, launch, settings, pool: None }
+    }
+
+    /// The work of `clusters`, up to the first that stopped. `None` if no thread could be started.
+    pub fn run(&mut self, clusters: Vec<u64>) -> Option<Vec<Work>> {
+        let new_pool = || ThreadPoolBuilder::new().num_threads(self.workers).build().ok();
+        let pool = self.pool.take().or_else(new_pool)?;
+        let pulses = (0..self.workers.min(clusters.len())).map(|_| Pulse::default()).collect();
+        let (launch, settings) = (self.launch.clone(), self.settings.clone());
+        let (next, end) = (0.into(), clusters.len().into());
+        let wave = Arc::new(Wave { launch, settings, clusters, next, end, pulses });
+
+        let (sender, receiver) = mpsc::channel();
+        for (worker, sender) in vec![sender; wave.pulses.len()].into_iter().enumerate() {
+            let wave = wave.clone();
+            pool.spawn(move || wave.work(&wave.pulses[worker], &sender));
+        }
+        let mut done: Vec<_> = wave.clusters.iter().map(|_| None).collect();
+        loop {
+            match receiver.recv_timeout(LOOK_EVERY) {
+                Ok((position, work)) => done[position] = Some(work),
+                Err(RecvTimeoutError::Disconnected) => break self.pool = Some(pool),
+                Err(RecvTimeoutError::Timeout) if wave.give_up_on_the_stuck(&mut done) => {
+                    break receiver.try_iter().for_each(|(at, work)| done[at] = Some(work));
+                }
+                Err(RecvTimeoutError::Timeout) => {}
+            }
+        }
+        Some(done.into_iter().take(wave.end.load(Relaxed)).map_while(|work| work).collect())
+    }
+}
+
+impl Wave {
+    fn work(&self, pulse: &Pulse, results: &Sender<(usize, Work)>) {
+        loop {
+            let position = self.next.fetch_add(1, Relaxed);
+            let is_wanted = || position < self.end.load(Relaxed);
+            if !is_wanted() {
+                break;
+            }
+            *pulse.state() = State::Running(position, Instant::now());
+            let assignment = Assignment {
+                launch: &self.launch,
+                settings: &self.settings,
+                cluster: self.clusters[position],
+                is_next_in_order: position == 0,
+                is_wanted: &is_wanted,
+                pulse,
+            };
+            let work = STACK.with(|stack| schedule::run_cluster(&assignment, stack.as_ref()));
+            *pulse.state() = State::Between;
+            if work.stop.is_some() {
+                self.end.fetch_min(position + 1, Relaxed);
+            }
+            // Nobody listens if this worker was given up on.
+            let _ = results.send((position, work));
+        }
+        *pulse.state() = State::Done;
+    }
+
+    /// Enters a fault for each cluster that is long overdue. Returns whether only such are left.
+    fn give_up_on_the_stuck(&self, done: &mut [Option<Work>]) -> bool {
+        let Some(deadline) = self.settings.deadline else { return false };
+        let states: Vec<_> = self.pulses.iter().map(|pulse| (pulse, *pulse.state())).collect();
+        let (mut stuck, mut busy) = (0, 0);
+        for (pulse, state) in states {
+            match state {
+                State::Running(position, since)
+                    if since.elapsed().saturating_sub(GRACE) > deadline =>
+                {
+                    stuck += 1;
+                    self.end.fetch_min(position + 1, Relaxed);
+                    done[position]
+                        .get_or_insert_with(|| self.stuck_work(position, pulse, deadline));
+                }
+                State::Running(..) | State::Between => busy += 1,
+                State::Done => {}
+            }
+        }
+        stuck > 0 && busy == 0
+    }
+
+    fn stuck_work(&self, position: usize, pulse: &Pulse, deadline: Duration) -> Work {
+        let cluster = self.clusters[position];
+        // SAFETY: it is null, or came from a `&'static Location`.
+        let at = unsafe { pulse.at.load(Relaxed).as_ref() };
+        let place = self.launch.place(cluster, pulse.thread.load(Relaxed));
+        let finding = Finding::new(self.launch.kernel, Cause::EndlessLoop { deadline });
+        let fault = finding.with(Witness::new("last seen", place, at));
+        Work { cluster, stop: Some(Stop::Fault(Box::new(fault))), ..Work::default() }
+    }
+}
+
+impl Pulse {
+    /// Notes whose turn it is, and where it had got to.
+    #[inline]
+    pub fn resume(&self, thread: usize, at: Option<At>) {
+        self.thread.store(thread, Relaxed);
+        self.at.store(at.map_or(ptr::null(), ptr::from_ref).cast_mut(), Relaxed);
+    }
+
+    #[inline]
+    pub fn reach(&self, at: At) {
+        self.at.store(ptr::from_ref(at).cast_mut(), Relaxed);
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

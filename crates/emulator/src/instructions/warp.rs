@@ -1,0 +1,69 @@
+//! Shuffles and votes. Like the hardware's, they pass registers and put no order on memory.
+
+use crate::machine::{Thread, instruction, with_thread};
+use crate::meeting::Scope;
+use crate::{At, Cause, WARP_SIZE};
+
+const LANES: u32 = WARP_SIZE as u32;
+
+pub fn lane_id() -> u32 {
+    with_thread(|thread| thread.lane() as u32)
+}
+
+#[track_caller]
+pub fn sync_warp() {
+    instruction(|thread, at| thread.barrier(Scope::Warp, at));
+}
+
+macro_rules! shuffles {
+    ($($name:ident: $source:expr;)*) => {$(
+        #[track_caller]
+        pub fn $name(value: u32, operand: u32) -> u32 {
+            instruction(|thread, at| shuffle(thread, value, operand, $source, at))
+        }
+    )*};
+}
+
+shuffles! {
+    shuffle_idx: |_, lane| Some(lane);
+    shuffle_up: u32::checked_sub;
+    shuffle_down: |lane, delta| Some(lane + delta).filter(|&source| source < LANES);
+    shuffle_xor: |lane, mask| Some(lane ^ mask);
+}
+
+/// Only the low five bits of `operand` count. A lane whose source is off the end keeps its value.
+fn shuffle(
+    thread: &Thread,
+    value: u32,
+    operand: u32,
+    source: fn(u32, u32) -> Option<u32>,
+    at: At,
+) -> u32 {
+    let lane = thread.lane() as u32;
+    let source = source(lane, operand % LANES).unwrap_or(lane);
+    let offer =
+        thread.exchange(&[value], at, |lanes| lanes.get(source as usize).map(|offer| offer[0]));
+    offer.unwrap_or_else(|| {
+        thread.fail(Cause::Illegal("a shuffle from a lane that the block lacks"), at)
+    })
+}
+
+#[track_caller]
+pub fn vote_ballot(vote: bool) -> u32 {
+    instruction(|thread, at| {
+        thread.exchange(&[vote.into()], at, |lanes| {
+            lanes.iter().rfold(0, |votes, offer| votes << 1 | offer[0])
+        })
+    })
+}
+
+impl Thread<'_> {
+    /// The matrix instructions take a register from each of 32 lanes.
+    pub(super) fn require_whole(&self, scope: Scope, at: At) {
+        let expected = if scope == Scope::Warp { LANES } else { 4 * LANES };
+        let arrived = self.cluster.members(scope, self.id).len() as u32;
+        if arrived < expected {
+            self.fail(Cause::DivergentWarp { arrived, expected }, at);
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! What one cluster has done to the outputs.
+//!
+//! A running block never changes global memory. It works on copies of the sectors that it touches,
+//! which [`blocks`](crate::blocks) stores later, in block order.
+
+use rustc_hash::FxHashMap;
+
+use crate::{Argument, Launch, SECTOR};
+
+#[derive(Default)]
+pub struct Journal {
+    places: FxHashMap<usize, usize>,
+    pub sectors: Vec<Sector>,
+}
+
+pub struct Sector {
+    pub address: usize,
+    bytes: [u8; SECTOR],
+    /// A bit for each byte that the cluster wrote.
+    pub written: u32,
+    /// A bit for each byte that it read before writing it, and so took from earlier blocks.
+    pub inherited: u32,
+}
+
+impl Journal {
+    /// The copy of the sector that holds `address`, and its place in the journal.
+    #[inline]
+    pub fn sector(&mut self, argument: &Argument, address: usize) -> (usize, &mut Sector) {
+        let address = address / SECTOR * SECTOR;
+        let place = *self.places.entry(address).or_insert_with(|| {
+            let mut bytes = [0; SECTOR];
+            argument.memory.read(address - argument.variable.start, &mut bytes);
+            self.sectors.push(Sector { address, bytes, written: 0, inherited: 0 });
+            self.sectors.len() - 1
+        });
+        (place, &mut self.sectors[place])
+    }
+
+    pub fn apply(&self, launch: &Launch) {
+        for Sector { address, bytes, written, .. } in &self.sectors {
+            if let Some(Argument { variable, memory, .. }) = launch.argument(*address, 1) {
+                memory.write_sector(address - variable.start, bytes, *written);
+            }
+        }
+    }
+}
+
+impl Sector {
+    #[inline]
+    pub fn read(&mut self, address: usize, into: &mut [u8]) {
+        self.inherited |= mask(address, into.len()) & !self.written;
+        into.copy_from_slice(&self.bytes[address % SECTOR..][..into.len()]);
+    }
+
+    #[inline]
+    pub fn write(&mut self, address: usize, from: &[u8]) {
+        self.written |= mask(address, from.len());
+        self.bytes[address % SECTOR..][..from.len()].copy_from_slice(from);
+    }
+}
+
+/// An access is at most 16 bytes long, and aligned, so it stays inside one sector.
+#[inline]
+fn mask(address: usize, len: usize) -> u32 {
+    ((1 << len) - 1) << (address % SECTOR)
+}

@@ -1,0 +1,186 @@
+//! What the emulator is told about a launch.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::Memory;
+
+/// A kernel with its grid and its memory.
+pub struct Launch {
+    /// The kernel's name.
+    pub kernel: &'static str,
+    /// What each thread runs.
+    pub body: Box<dyn Fn() + Send + Sync>,
+    /// Blocks along x, y and z.
+    pub blocks: [u32; 3],
+    /// Threads in a block, along x, y and z.
+    pub threads: [u32; 3],
+    /// Neighbouring blocks along x that form a cluster. It divides their number.
+    pub cluster: u32,
+    /// The variables in each block's shared memory, in the order of their addresses.
+    pub shared: Vec<Variable>,
+    /// The buffers that the kernel is given.
+    pub arguments: Vec<Argument>,
+}
+
+/// How to run it.
+#[derive(Clone, Default)]
+pub struct Settings {
+    /// Whether to look for the bugs that do not stop a kernel.
+    pub checks: bool,
+    /// Whether to count memory traffic.
+    pub profiles: bool,
+    /// How long a block may run before it counts as endless.
+    pub deadline: Option<Duration>,
+    /// The clusters to run, counted with x changing fastest, if not all.
+    pub only: Option<Arc<[u64]>>,
+    /// Told the clusters done, and the clusters in all.
+    pub progress: Option<Arc<dyn Fn(u64, u64) + Send + Sync>>,
+}
+
+/// A buffer, as one parameter of the kernel.
+pub struct Argument {
+    /// Its name and shape.
+    pub variable: Variable,
+    /// Held for as long as any thread of the launch may run.
+    pub memory: Arc<Memory>,
+    /// How the kernel reaches it.
+    pub role: Role,
+}
+
+/// How a kernel reaches a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// Through a read-only view.
+    Input,
+    /// Through a view that can be written.
+    Output,
+    /// Through a slice or `*const` pointer, unseen.
+    UnseenInput,
+    /// Through a `*mut` pointer, unseen.
+    UnseenOutput,
+}
+
+/// The two kinds of memory that threads have in common.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Space {
+    /// The device's.
+    Global,
+    /// A block's.
+    Shared,
+}
+
+/// A named array.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Variable {
+    /// The parameter's name.
+    pub name: &'static str,
+    /// Where it lives.
+    pub space: Space,
+    /// Its address there.
+    pub start: usize,
+    /// Its size.
+    pub bytes: usize,
+    /// The size of an element.
+    pub element_bytes: usize,
+    /// The width, if it is a matrix.
+    pub cols: Option<usize>,
+}
+
+/// One element of a [`Variable`]. It prints as the kernel would index it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Element {
+    /// The variable's name.
+    pub name: &'static str,
+    /// Where it lives.
+    pub space: Space,
+    /// The row, in a matrix.
+    pub row: Option<usize>,
+    /// The column, or the index in a vector.
+    pub index: usize,
+}
+
+impl Variable {
+    #[inline]
+    pub(crate) fn holds(&self, address: usize, len: usize) -> bool {
+        let offset = address.wrapping_sub(self.start);
+        offset < self.bytes && len <= self.bytes - offset
+    }
+
+    /// The element that the byte at `offset` belongs to.
+    pub fn element(&self, offset: usize) -> Element {
+        let nth = offset / self.element_bytes.max(1);
+        let (row, index) = match self.cols {
+            Some(cols @ 1..) => (Some(nth / cols), nth % cols),
+            _ => (None, nth),
+        };
+        Element { name: self.name, space: self.space, row, index }
+    }
+}
+
+impl Launch {
+    /// The number of clusters, which is the number of blocks if the kernel asks for none.
+    pub(crate) fn clusters(&self) -> u64 {
+        volume(self.blocks) / u64::from(self.cluster)
+    }
+
+    pub(crate) fn threads_per_block(&self) -> usize {
+        volume(self.threads) as usize
+    }
+
+    pub(crate) fn shared_bytes(&self) -> usize {
+        self.shared.last().map_or(0, |last| last.start + last.bytes)
+    }
+
+    /// The places of the block and the thread that have number `id` in `cluster`.
+    pub(crate) fn place(&self, cluster: u64, id: usize) -> ([u32; 3], [u32; 3]) {
+        let (rank, thread) = (id / self.threads_per_block(), id % self.threads_per_block());
+        let block = cluster * u64::from(self.cluster) + rank as u64;
+        (coordinates(block, self.blocks), coordinates(thread as u64, self.threads))
+    }
+
+    #[inline]
+    pub(crate) fn argument(&self, address: usize, len: usize) -> Option<&Argument> {
+        self.arguments.iter().find(|argument| argument.variable.holds(address, len))
+    }
+
+    /// The variable that `address` is in, or else the nearest before it.
+    pub(crate) fn variable(&self, space: Space, address: usize) -> Option<&Variable> {
+        let all = self.shared.iter().chain(self.arguments.iter().map(|given| &given.variable));
+        let before = all.filter(|variable| variable.space == space && variable.start <= address);
+        before.max_by_key(|variable| variable.start)
+    }
+
+    pub(crate) fn element(&self, space: Space, address: usize) -> Element {
+        let nameless = Element { name: "bytes", space, row: None, index: address };
+        self.variable(space, address).map_or(nameless, |found| found.element(address - found.start))
+    }
+}
+
+impl fmt::Display for Space {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(if *self == Self::Global { "global" } else { "shared" })
+    }
+}
+
+impl fmt::Display for Element {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { name, index, .. } = self;
+        match self.row {
+            Some(row) => write!(f, "{name}[{row}][{index}]"),
+            None => write!(f, "{name}[{index}]"),
+        }
+    }
+}
+
+fn volume(sides: [u32; 3]) -> u64 {
+    sides.into_iter().map(u64::from).product()
+}
+
+/// The (x, y, z) of the `nth` cell of a box, with x changing fastest.
+pub(crate) fn coordinates(nth: u64, sides: [u32; 3]) -> [u32; 3] {
+    let [width, height, _] = sides.map(u64::from);
+    [nth % width, nth / width % height, nth / width / height].map(|axis| axis as u32)
+}

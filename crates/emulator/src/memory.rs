@@ -1,0 +1,113 @@
+//! A buffer in the emulator's global memory, which knows the bytes that were ever written.
+
+use std::ptr::NonNull;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32};
+use std::{alloc, slice};
+
+use crate::SECTOR;
+
+/// What the driver gives.
+const ALIGNMENT: usize = 256;
+
+/// Memory starts as this byte, so an f32 that nothing wrote reads as NaN.
+pub(crate) const UNWRITTEN: u8 = 0xff;
+
+/// An allocation. It is held by a raw pointer, as kernels reach it by its address.
+pub struct Memory {
+    start: NonNull<u8>,
+    len: usize,
+    layout: alloc::Layout,
+    /// For each sector, a bit for each byte that a kernel wrote.
+    written: Vec<AtomicU32>,
+    is_all_written: AtomicBool,
+}
+
+// SAFETY: it owns its bytes, as a `Box` would.
+unsafe impl Send for Memory {}
+// SAFETY: whatever changes the bytes is an `unsafe fn`.
+unsafe impl Sync for Memory {}
+
+impl Memory {
+    /// `len` bytes that nothing wrote, or `None` if the host has no room.
+    pub fn new(len: usize) -> Option<Self> {
+        let padded = len.max(1).checked_next_multiple_of(SECTOR)?;
+        let layout = alloc::Layout::from_size_align(padded, ALIGNMENT).ok()?;
+        let mut written = Vec::new();
+        written.try_reserve_exact(padded / SECTOR).ok()?;
+        // SAFETY: the layout's size is not zero.
+        let start = NonNull::new(unsafe { alloc::alloc(layout) })?;
+        // SAFETY: that many bytes were just allocated.
+        unsafe { start.write_bytes(UNWRITTEN, padded) };
+        written.resize_with(padded / SECTOR, AtomicU32::default);
+        Some(Self { start, len, layout, written, is_all_written: false.into() })
+    }
+
+    /// The address of its first byte.
+    pub fn address(&self) -> usize {
+        self.start.as_ptr().expose_provenance()
+    }
+
+    /// Its contents.
+    pub fn bytes(&self) -> &[u8] {
+        // SAFETY: the bytes are owned and initialised, and writers promise to be alone.
+        unsafe { slice::from_raw_parts(self.start.as_ptr(), self.len) }
+    }
+
+    /// Has `write` replace all its contents.
+    ///
+    /// # Safety
+    /// Nothing else may use the bytes meanwhile.
+    pub unsafe fn overwrite(&self, write: impl FnOnce(&mut [u8])) {
+        // SAFETY: the caller's promise.
+        write(unsafe { slice::from_raw_parts_mut(self.start.as_ptr(), self.len) });
+        self.assume_written();
+    }
+
+    /// The offset of the first byte that nothing wrote, and the number of such bytes.
+    pub fn unwritten(&self) -> Option<(usize, usize)> {
+        let mut offsets = (0..self.len).filter(|&offset| !self.is_written(offset));
+        let first = if self.is_all_written() { None } else { offsets.next() };
+        first.map(|first| (first, 1 + offsets.count()))
+    }
+
+    pub(crate) fn assume_written(&self) {
+        self.is_all_written.store(true, Relaxed);
+    }
+
+    #[inline]
+    pub(crate) fn is_all_written(&self) -> bool {
+        self.is_all_written.load(Relaxed)
+    }
+
+    pub(crate) fn is_written(&self, offset: usize) -> bool {
+        self.is_all_written()
+            || self.written[offset / SECTOR].load(Relaxed) >> (offset % SECTOR) & 1 == 1
+    }
+
+    /// Copies out the bytes from `offset` on. The padding of the last sector may be read too.
+    #[inline]
+    pub(crate) fn read(&self, offset: usize, into: &mut [u8]) {
+        assert!(offset + into.len() <= self.layout.size());
+        // SAFETY: in range, and no block runs while the journals of others are being applied.
+        unsafe { self.start.add(offset).as_ptr().copy_to(into.as_mut_ptr(), into.len()) }
+    }
+
+    /// Stores the bytes of a sector that `mask` names.
+    pub(crate) fn write_sector(&self, offset: usize, bytes: &[u8; SECTOR], mask: u32) {
+        self.written[offset / SECTOR].fetch_or(mask, Relaxed);
+        for (nth, &byte) in bytes.iter().enumerate().filter(|(nth, _)| mask >> nth & 1 == 1) {
+            // SAFETY: the sector exists, as `written` has an entry for it. The launch borrows its
+            // outputs mutably.
+            unsafe { AtomicU8::from_ptr(self.start.add(offset + nth).as_ptr()) }
+                .store(byte, Relaxed);
+        }
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        // SAFETY: allocated in `new`, with this layout.
+        unsafe { alloc::dealloc(self.start.as_ptr(), self.layout) }
+    }
+}

@@ -1,0 +1,196 @@
+//! Puts the accesses of a cluster's threads together into the requests of its warps.
+//!
+//! The lanes of a warp run one after another here, and not in step. So the nth time that each lane
+//! passes an access counts as one request, and every barrier or warp instruction starts the count
+//! anew.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use super::request::{self, Request};
+use super::{Counts, Entry, Operation, Profile};
+use crate::machine::Thread;
+use crate::{At, Launch, Variable, WARP_SIZE};
+
+pub struct Recorder {
+    /// By location, operation, variable and width.
+    places: FxHashMap<(usize, Operation, usize, usize), usize>,
+    sites: Vec<Site>,
+    /// For each warp, a bit for each lane that has ended or never was.
+    absent: Vec<u32>,
+}
+
+struct Site {
+    at: At,
+    operation: Operation,
+    variable: Option<Variable>,
+    width: usize,
+    warps: Vec<Queue>,
+    tally: Tally,
+}
+
+#[derive(Default)]
+struct Tally {
+    counts: Counts,
+    /// The costliest request so far, with its cost and its warp's number in the cluster.
+    sample: Option<((u64, u64), usize, Request)>,
+}
+
+/// A warp's requests that some lanes have yet to join.
+#[derive(Default)]
+struct Queue {
+    meetings_passed: u32,
+    /// The requests that have left its front, and those that each lane has passed.
+    retired: usize,
+    passed: [usize; WARP_SIZE],
+    /// With a bit for each lane that has passed it.
+    open: VecDeque<(u32, [Option<usize>; WARP_SIZE])>,
+}
+
+impl Recorder {
+    pub fn new(launch: &Launch) -> Self {
+        let threads = launch.threads_per_block();
+        let absent = |first| u32::MAX.checked_shl((threads - first) as u32).unwrap_or(0);
+        let absent: Vec<_> = (0..threads).step_by(WARP_SIZE).map(absent).collect();
+        let absent = absent.repeat(launch.cluster as usize);
+        Self { places: FxHashMap::default(), sites: Vec::new(), absent }
+    }
+
+    /// One lane's access of `width` bytes. With no `address`, the lane sits this request out.
+    pub fn access(
+        &mut self,
+        thread: &Thread,
+        (operation, variable): (Operation, &Variable),
+        (address, width): (Option<usize>, usize),
+        at: At,
+    ) {
+        let (warp, lane, warps) = (warp_of(thread), thread.lane(), self.absent.len());
+        let absent = self.absent[warp];
+        let site = self.site(operation, Some(variable), width, at);
+        site.warps.resize_with(warps, Queue::default);
+        if site.warps[warp].meetings_passed != thread.meetings_passed.get() {
+            site.retire(warp, u32::MAX);
+            let meetings_passed = thread.meetings_passed.get();
+            let open = std::mem::take(&mut site.warps[warp].open);
+            site.warps[warp] = Queue { meetings_passed, open, ..Queue::default() };
+        }
+        let queue = &mut site.warps[warp];
+        let place = queue.passed[lane] - queue.retired;
+        queue.passed[lane] += 1;
+        if place == queue.open.len() {
+            queue.open.push_back(Default::default());
+        }
+        queue.open[place].0 |= 1 << lane;
+        queue.open[place].1[lane] = address.map(|address| address - variable.start);
+        site.retire(warp, absent);
+    }
+
+    /// Work that makes no request: arithmetic, or a bulk copy from `variable`.
+    pub fn add(
+        &mut self,
+        operation: Operation,
+        variable: Option<&Variable>,
+        counts: Counts,
+        at: At,
+    ) {
+        self.site(operation, variable, 0, at).tally.counts += counts;
+    }
+
+    pub fn end_thread(&mut self, thread: &Thread) {
+        let warp = warp_of(thread);
+        self.absent[warp] |= 1 << thread.lane();
+        self.sites.iter_mut().for_each(|site| site.retire(warp, self.absent[warp]));
+    }
+
+    pub fn finish(self, launch: &Launch, cluster: u64) -> Profile {
+        let (mut profile, threads) = (Profile::new(launch), launch.threads_per_block());
+        let warps_per_block = threads.div_ceil(WARP_SIZE);
+        for Site { at, operation, variable, tally: Tally { counts, sample }, .. } in self.sites {
+            let sample = sample.map(|(_, warp, request)| Request {
+                block: launch.place(cluster, warp / warps_per_block * threads).0,
+                warp: warp % warps_per_block,
+                ..request
+            });
+            if counts != Counts::default() {
+                profile.add_entry(Entry { at: at.into(), operation, variable, counts, sample });
+            }
+        }
+        profile
+    }
+
+    fn site(
+        &mut self,
+        operation: Operation,
+        variable: Option<&Variable>,
+        width: usize,
+        at: At,
+    ) -> &mut Site {
+        let start = variable.map_or(0, |variable| variable.start);
+        let key = (std::ptr::from_ref(at).addr(), operation, start, width);
+        let place = *self.places.entry(key).or_insert_with(|| {
+            // The compiler may give one location several addresses.
+            let variable = variable.copied();
+            let is_same = |site: &Site| {
+                (site.at, site.operation, site.variable, site.width)
+                    == (at, operation, variable, width)
+            };
+            self.sites.iter().position(is_same).unwrap_or_else(|| {
+                let (warps, tally) = Default::default();
+                self.sites.push(Site { at, operation, variable, width, warps, tally });
+                self.sites.len() - 1
+            })
+        });
+        &mut self.sites[place]
+    }
+}
+
+impl Site {
+    /// Counts the requests that every lane has passed, bar the `absent`.
+    fn retire(&mut self, warp: usize, absent: u32) {
+        let (Some(queue), Some(variable)) = (self.warps.get_mut(warp), &self.variable) else {
+            return;
+        };
+        while let Some((_, offsets)) =
+            queue.open.pop_front_if(|(lanes, _)| *lanes | absent == u32::MAX)
+        {
+            queue.retired += 1;
+            let (space, width) = (variable.space, self.width);
+            let request = Request { space, block: [0; 3], warp, width, offsets };
+            let counts = request.counts();
+            self.tally.counts += counts;
+            let cost = request::cost(counts);
+            if self.tally.sample.as_ref().is_none_or(|(highest, ..)| cost > *highest) {
+                self.tally.sample = Some((cost, warp, request));
+            }
+        }
+    }
+}
+
+fn warp_of(thread: &Thread) -> usize {
+    thread.block.rank * thread.cluster.threads_per_block.div_ceil(WARP_SIZE)
+        + thread.rank / WARP_SIZE
+}
+
+impl Thread<'_> {
+    /// Does nothing unless traffic is being counted.
+    #[inline(always)]
+    pub fn record(&self, action: impl FnOnce(&mut Recorder)) {
+        if let Some(recorder) = &self.cluster.recorder {
+            action(&mut recorder.borrow_mut());
+        }
+    }
+
+    #[inline]
+    pub fn record_flops(&self, operation: Operation, flops: u64, at: At) {
+        self.record(|recorder| {
+            recorder.add(operation, None, Counts { flops, ..Counts::default() }, at)
+        });
+    }
+
+    pub fn record_bulk_copy(&self, from: &Variable, bytes: usize, at: At) {
+        let (bytes_used, bytes_moved) = (bytes as u64, bytes as u64);
+        let counts = Counts { bytes_used, bytes_moved, ..Counts::default() };
+        self.record(|recorder| recorder.add(Operation::BulkCopy, Some(from), counts, at));
+    }
+}

@@ -1,0 +1,66 @@
+//! Says why no thread of a cluster can go on.
+
+use crate::machine::{Awaited, Cluster, Wait};
+use crate::meeting::Scope;
+use crate::{Cause, Finding, Space};
+
+/// `waits` has every thread that has not ended, in order.
+pub fn explain(cluster: &Cluster, waits: &[(usize, Wait)]) -> Finding {
+    // A warp that is split holds up its block too, so the narrowest meeting is the cause.
+    let scopes = [Scope::Warp, Scope::Warpgroup, Scope::Block, Scope::Cluster];
+    let divergence = scopes.into_iter().find_map(|scope| {
+        let mut waiters = waits.iter().filter(|(_, wait)| wait.awaited == Awaited::Meeting(scope));
+        waiters.find_map(|&(id, wait)| divergence(cluster, waits, scope, id, wait))
+    });
+    divergence.unwrap_or_else(|| deadlock(cluster, waits))
+}
+
+/// Looks for a thread that the meeting needs, but that has gone another way. One that waits at an
+/// mbarrier might still have come.
+fn divergence(
+    cluster: &Cluster,
+    waits: &[(usize, Wait)],
+    scope: Scope,
+    id: usize,
+    wait: Wait,
+) -> Option<Finding> {
+    let wait_of = |id| waits.binary_search_by_key(&id, |(id, _)| *id).ok().map(|nth| waits[nth].1);
+    let members = cluster.members(scope, id);
+    let is_late = |other: Wait| matches!(other.awaited, Awaited::Mbarrier(_));
+    let has_strayed =
+        |&id: &usize| wait_of(id).is_none_or(|other| other != wait && !is_late(other));
+    let stray = members.clone().find(has_strayed)?;
+
+    let arrived = members.clone().filter(|&id| wait_of(id) == Some(wait)).count() as u32;
+    let expected = members.len() as u32;
+    let cause = match scope {
+        Scope::Warp | Scope::Warpgroup => Cause::DivergentWarp { arrived, expected },
+        Scope::Block | Scope::Cluster => Cause::DivergentBarrier { arrived, expected },
+    };
+    let stray = match wait_of(stray) {
+        Some(other) => cluster.witness("waits", stray, Some(other.at)),
+        None => cluster.witness("ended", stray, None),
+    };
+    Some(cluster.finding(cause).with(cluster.witness("waits", id, Some(wait.at))).with(stray))
+}
+
+/// Names one thread for each line at which threads wait.
+fn deadlock(cluster: &Cluster, waits: &[(usize, Wait)]) -> Finding {
+    let mut distinct: Vec<(usize, Wait)> = Vec::new();
+    for &(id, wait) in waits {
+        if distinct.iter().all(|(_, other)| other.at != wait.at) {
+            distinct.push((id, wait));
+        }
+    }
+    distinct.sort_by_key(|(_, wait)| !matches!(wait.awaited, Awaited::Mbarrier(_)));
+    let Some(&(id, Wait { awaited: Awaited::Mbarrier(address), .. })) = distinct.first() else {
+        unreachable!("a meeting that nobody has strayed from waits for a thread at an mbarrier")
+    };
+    let (arrivals_due, bytes_due) = cluster.block_of(id).mbarriers.due(address);
+    let barrier = cluster.launch.element(Space::Shared, address as usize);
+    let finding = cluster.finding(Cause::Deadlock { barrier, arrivals_due, bytes_due });
+    let add = |finding: Finding, (id, wait): (usize, Wait)| {
+        finding.with(cluster.witness("waits", id, Some(wait.at)))
+    };
+    distinct.into_iter().fold(finding, add)
+}

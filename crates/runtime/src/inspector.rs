@@ -1,0 +1,151 @@
+//! An emulator that keeps notes on what is launched on it.
+
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use warpsmith_emulator::{Argument, Outcome, Role, fold};
+
+use crate::profile::Profile;
+use crate::{Device, EmulatorOptions, Finding};
+
+/// Far more than a block of a test takes.
+const DEFAULT_DEADLINE: Duration = Duration::from_secs(10);
+
+/// Finds the bugs of kernels, or counts their memory traffic.
+///
+/// ```
+/// use warpsmith_device::prelude::*;
+/// use warpsmith_runtime::Inspector;
+///
+/// #[kernel]
+/// fn count(total: VectorMut<u32>) {
+///     total.set(0, total.get(0) + 1);
+/// }
+///
+/// let inspector = Inspector::checking();
+/// let device = inspector.device();
+/// let mut total = device.upload(&[0])?;
+/// device.launch::<count>(Launch::per_element(32, Dim3::x(32)), (&mut total,))?;
+/// // The number is right, by luck: on a GPU it would be 1.
+/// assert_eq!(total.to_vec()?, [32]);
+/// assert_eq!(inspector.findings()[0].cause.kind(), "race");
+/// # Ok::<(), warpsmith_runtime::Error>(())
+/// ```
+pub struct Inspector {
+    options: EmulatorOptions,
+    log: Log,
+}
+
+/// An argument that the emulator cannot watch, as it is a plain slice or pointer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unseen {
+    /// The kernel's name.
+    pub kernel: &'static str,
+    /// The parameter's.
+    pub parameter: &'static str,
+}
+
+impl Inspector {
+    /// With every check on, and a deadline of 10 s for each block.
+    pub fn checking() -> Self {
+        Self::new(true)
+    }
+
+    /// With a [`Profile`] of each launch, and the same deadline.
+    pub fn profiling() -> Self {
+        Self::new(false)
+    }
+
+    fn new(checks: bool) -> Self {
+        let (mut options, log) =
+            (EmulatorOptions::default().deadline(DEFAULT_DEADLINE), Log::default());
+        (options.settings.checks, options.settings.profiles) = (checks, !checks);
+        options.log = Some(log.clone());
+        Self { options, log }
+    }
+
+    /// Changes its options, as in `with(|options| options.deadline(Duration::MAX))`.
+    pub fn with(self, change: impl FnOnce(EmulatorOptions) -> EmulatorOptions) -> Self {
+        let (checks, profiles) = (self.options.settings.checks, self.options.settings.profiles);
+        let mut options = EmulatorOptions { log: Some(self.log.clone()), ..change(self.options) };
+        (options.settings.checks, options.settings.profiles) = (checks, profiles);
+        Self { options, log: self.log }
+    }
+
+    /// The device to allocate and launch on.
+    pub fn device(&self) -> Device {
+        Device::emulator_with(self.options.clone())
+    }
+
+    /// The bugs so far, with repeats folded. One that stopped a launch was that launch's error too.
+    /// An output that was never written shows once it has been read back.
+    pub fn findings(&self) -> Vec<Finding> {
+        self.log.notes().findings.clone()
+    }
+
+    /// Panics, with every finding and its cure, unless there is none.
+    #[track_caller]
+    pub fn assert_no_findings(&self) {
+        let describe =
+            |finding: &Finding| format!("\nerror: {finding}\n  help: {}\n", finding.cause.help());
+        let text: String = self.findings().iter().map(describe).collect();
+        assert!(text.is_empty(), "{text}");
+    }
+
+    /// One for each launch so far, if it is profiling.
+    pub fn profiles(&self) -> Vec<Profile> {
+        self.log.notes().profiles.clone()
+    }
+
+    /// The arguments that neither the findings nor the profiles cover.
+    pub fn unseen(&self) -> Vec<Unseen> {
+        self.log.notes().unseen.clone()
+    }
+}
+
+impl fmt::Display for Unseen {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { kernel, parameter } = self;
+        write!(f, "`{parameter}` of `{kernel}` is a slice or pointer, so its accesses are not seen")
+    }
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Log(Arc<Mutex<Notes>>);
+
+#[derive(Default)]
+struct Notes {
+    findings: Vec<Finding>,
+    profiles: Vec<Profile>,
+    unseen: Vec<Unseen>,
+}
+
+impl Log {
+    pub fn note_arguments(&self, kernel: &'static str, arguments: &[Argument]) {
+        let mut notes = self.notes();
+        for Argument { variable, role, .. } in arguments {
+            let unseen = Unseen { kernel, parameter: variable.name };
+            if matches!(role, Role::UnseenInput | Role::UnseenOutput)
+                && !notes.unseen.contains(&unseen)
+            {
+                notes.unseen.push(unseen);
+            }
+        }
+    }
+
+    pub fn note_outcome(&self, Outcome { fault, findings, profile }: Outcome) {
+        let mut notes = self.notes();
+        fold(&mut notes.findings, findings.into_iter().chain(fault));
+        notes.profiles.extend(profile);
+    }
+
+    pub fn note_finding(&self, finding: Finding) {
+        fold(&mut self.notes().findings, [finding]);
+    }
+
+    fn notes(&self) -> MutexGuard<'_, Notes> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,70 @@
+//! The counts, for programs. docs/cli.md lists the keys.
+
+use serde_json::{Value, json};
+use warpsmith::inspect::Subject;
+use warpsmith_runtime::profile::{Counts, Entry, Operation, Profile};
+
+use super::{flops, global_bytes, intensity, table};
+
+pub fn add(object: &mut Value, subject: &Subject, profiles: &[Profile]) {
+    let entries: Vec<_> = profiles.iter().flat_map(|profile| profile.entries.clone()).collect();
+    let (flops, (asked, footprint)) = (flops(subject.task), global_bytes(profiles));
+    let busiest = profiles.iter().find(|profile| profile.kernel == subject.kernel.info.name);
+    merge(object, counts(&entries));
+    merge(
+        object,
+        json!({
+            "flops": flops as u64,
+            "arithmetic_intensity": intensity(flops, asked),
+            "footprint_bytes": footprint,
+            "limit": busiest.map(|profile| profile.limit().to_string()),
+            "launches": profiles.iter().map(launch).collect::<Value>(),
+        }),
+    );
+}
+
+fn launch(profile: &Profile) -> Value {
+    let line = |entries: &[Entry]| {
+        let mut line = json!({ "file": entries[0].at.file, "line": entries[0].at.line });
+        merge(&mut line, counts(entries));
+        line
+    };
+    let mut launch = json!({
+        "kernel": profile.kernel,
+        "grid": profile.blocks,
+        "block": profile.threads,
+        "limit": profile.limit().to_string(),
+        "lines": profile.lines().map(line).collect::<Value>(),
+    });
+    merge(&mut launch, counts(&profile.entries));
+    launch
+}
+
+fn counts(entries: &[Entry]) -> Value {
+    let total = |select: fn(Operation) -> bool| -> Counts {
+        entries.iter().filter(|entry| select(entry.operation)).map(|entry| entry.counts).sum()
+    };
+    let loads = total(|operation| operation == Operation::GlobalLoad);
+    let stores = total(|operation| operation == Operation::GlobalStore);
+    let (shared, all, global_bytes) =
+        (total(Operation::is_shared), total(|_| true), table::global_bytes(entries));
+    json!({
+        "global_load_requests": loads.requests,
+        "global_load_sectors": loads.sectors,
+        "global_store_requests": stores.requests,
+        "global_store_sectors": stores.sectors,
+        "global_bytes": global_bytes,
+        "shared_requests": shared.requests,
+        "shared_bank_conflicts": shared.bank_conflicts,
+        "shared_bytes": shared.bytes_moved,
+        "active_lanes": all.lanes_per_request(),
+        "flops": all.flops,
+        "arithmetic_intensity": intensity(all.flops as f64, global_bytes),
+    })
+}
+
+fn merge(into: &mut Value, more: Value) {
+    if let (Value::Object(into), Value::Object(more)) = (into, more) {
+        into.extend(more);
+    }
+}

@@ -1,0 +1,106 @@
+//! `explain`: a kernel's memory traffic, and what limits it.
+
+mod json;
+mod page;
+mod picture;
+mod table;
+
+use std::io::Write;
+
+use comfy_table::{CellAlignment, Table, presets};
+use warpsmith::Result;
+use warpsmith::files::Destination;
+use warpsmith::inspect::Subject;
+use warpsmith::problem::{Shape, Task};
+use warpsmith_device::Dim3;
+use warpsmith_runtime::profile::{Operation, Profile};
+
+use crate::args::ExplainArgs;
+use crate::text::{Lines, three_digits};
+use crate::{Output, check, progress};
+
+/// Whole tiles, so that the edges do not blur the pattern.
+const TYPICAL: (Shape, usize) = (Shape { m: 256, n: 256, k: 256 }, 1 << 16);
+
+pub fn run(args: &ExplainArgs) -> Result<Output> {
+    let subject = args.subject.subject(TYPICAL)?;
+    let destination = args.html.as_deref().map(Destination::new).transpose()?;
+    let inspection = subject.profile(&progress::Bar::new().listener())?;
+    let mut text = check::heading("explain", &subject, &inspection).into_text();
+    let mut json = check::object(&subject, &inspection);
+    if let Err(error) = inspection.verdict(subject.kernel) {
+        return Ok(Output {
+            text: text + &check::describe(&inspection.findings),
+            json,
+            error: Some(error),
+        });
+    }
+
+    let profiles = &inspection.profiles;
+    for profile in profiles {
+        text += &format!("\n{}\n{}\n", title(profile), as_text(profile));
+        text += &format!("{:<9} {}\n", "limit", profile.limit());
+    }
+    let mut totals = Lines::default();
+    summary(&subject, profiles).iter().for_each(|(label, words)| totals.add(label, words));
+    text += &format!("\n{}", totals.into_text());
+    json::add(&mut json, &subject, profiles);
+
+    let write = |destination: Destination| {
+        let page = page::render(&subject, &inspection, |file| warpsmith::PTX.source(file));
+        destination.replace(|file| file.write_all(page.as_bytes()))
+    };
+    Ok(Output { text, json, error: destination.and_then(|destination| write(destination).err()) })
+}
+
+fn title(profile: &Profile) -> String {
+    let [grid, block] = [profile.blocks, profile.threads].map(|[x, y, z]| Dim3::xyz(x, y, z));
+    format!("{}, grid {grid}, block {block}", profile.kernel)
+}
+
+fn as_text(profile: &Profile) -> String {
+    let mut text = Table::new();
+    text.load_preset(presets::NOTHING).set_header(table::HEADER).add_rows(table::rows(profile));
+    for (nth, column) in text.column_iter_mut().enumerate() {
+        column.set_padding((if nth == 0 { 2 } else { 0 }, 2));
+        if nth >= table::TEXT_COLUMNS {
+            column.set_cell_alignment(CellAlignment::Right);
+        }
+    }
+    text.trim_fmt()
+}
+
+/// The arithmetic that the task calls for, which the emulator cannot see all of.
+fn flops(task: Task) -> f64 {
+    match task {
+        Task::Vecadd(len) => len as f64,
+        Task::Saxpy(len) => 2.0 * len as f64,
+        Task::Matmul(shape) => shape.flops(),
+    }
+}
+
+/// The bytes that all launches ask of global memory, and those that no cache could spare them.
+fn global_bytes(profiles: &[Profile]) -> (u64, u64) {
+    let asked = profiles.iter().map(|profile| profile.total(Operation::is_global).bytes_moved);
+    (asked.sum(), profiles.iter().map(Profile::footprint).sum())
+}
+
+fn intensity(flops: f64, bytes: u64) -> Option<f64> {
+    Some(flops / bytes as f64).filter(|intensity| intensity.is_normal())
+}
+
+/// The labelled lines that sum a call up.
+fn summary(subject: &Subject, profiles: &[Profile]) -> Vec<(&'static str, String)> {
+    let (flops, (asked, footprint)) = (flops(subject.task), global_bytes(profiles));
+    let traffic =
+        format!("{asked} bytes asked of global memory; {footprint} if caches catch every repeat");
+    let mut lines = vec![("traffic", traffic)];
+    if let Some((asked, best)) = intensity(flops, asked).zip(intensity(flops, footprint)) {
+        let (asked, best) = (three_digits(asked), three_digits(best));
+        lines.push((
+            "intensity",
+            format!("{asked} operations for each byte asked; {best} with those caches"),
+        ));
+    }
+    lines
+}

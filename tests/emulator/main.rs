@@ -1,0 +1,10 @@
+//! What the emulator finds, counts and promises. Its instructions are tested in tests/suite, beside
+//! the hardware's.
+
+mod asynchronous;
+mod control;
+mod diagnosis;
+mod memory;
+mod order;
+mod races;
+mod traffic;

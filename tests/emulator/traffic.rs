@@ -1,0 +1,138 @@
+//! That the counts are what one works out by hand, and that each limit is told.
+
+use warpsmith::inspect::Subject;
+use warpsmith::problem::{Shape, Task};
+use warpsmith::{Progress, catalog};
+use warpsmith_device::prelude::*;
+use warpsmith_runtime::profile::{Counts, Limit, Operation, Profile};
+use warpsmith_runtime::{Device, Inspector, Result};
+use warpsmith_test_kernels::instructions::{
+    strides_over_pairs, strides_over_quads, strides_over_words,
+};
+
+use crate::diagnosis::blocks;
+
+fn profile(run: impl FnOnce(&Device) -> Result<()>) -> Profile {
+    let inspector = Inspector::profiling();
+    run(&inspector.device()).unwrap();
+    inspector.profiles().remove(0)
+}
+
+fn profile_of(name: &str, task: Task) -> Profile {
+    let kernel = catalog::named(name).unwrap();
+    let inspection = Subject { kernel, task, block: None, seed: 0, deadline: None }
+        .profile(&Progress::default());
+    inspection
+        .unwrap()
+        .profiles
+        .into_iter()
+        .find(|profile| profile.kernel == kernel.info.name)
+        .unwrap()
+}
+
+fn matmul(m: usize, n: usize, k: usize) -> Task {
+    Task::Matmul(Shape { m, n, k })
+}
+
+fn total(profile: &Profile, of: Operation) -> Counts {
+    profile.total(|operation| operation == of)
+}
+
+fn requests_and_sectors(profile: &Profile) -> [u64; 4] {
+    let [loads, stores] =
+        [Operation::GlobalLoad, Operation::GlobalStore].map(|of| total(profile, of));
+    [loads.requests, loads.sectors, stores.requests, stores.sectors]
+}
+
+#[test]
+fn the_first_rungs_have_the_textbooks_counts() {
+    // 128 warps take 64 steps each.
+    let counts = |name| requests_and_sectors(&profile_of(name, matmul(64, 64, 64)));
+    assert_eq!(counts("uncoalesced"), [2 * 8192, (32 + 1) * 8192, 128, 32 * 128]);
+    assert_eq!(counts("naive"), [2 * 8192, (1 + 4) * 8192, 128, 4 * 128]);
+    assert_eq!(counts("tiled"), [2 * 256, (4 + 4) * 256, 128, 4 * 128]);
+}
+
+#[test]
+fn ragged_edges_have_the_counts_that_nsight_compute_gave() {
+    let counts = |name| requests_and_sectors(&profile_of(name, matmul(137, 263, 165)));
+    assert_eq!(counts("uncoalesced"), [0; 4]);
+    assert_eq!(counts("naive"), [0; 4]);
+    assert_eq!(counts("tiled"), [0; 4]);
+}
+
+#[test]
+fn bank_conflicts_follow_the_stride_and_the_width() {
+    macro_rules! conflicts {
+        ($kernel:ident) => {
+            [0, 1, 2, 3, 4, 8, 16, 32, 33].map(|stride| {
+                let run = |device: &Device| {
+                    device.launch::<$kernel>(blocks(1, 32), (stride, &mut device.alloc(32)?))
+                };
+                profile(run).total(Operation::is_shared).bank_conflicts
+            })
+        };
+    }
+    assert_eq!(conflicts!(strides_over_words), [0, 0, 1, 0, 3, 7, 15, 31, 0]);
+    assert_eq!(conflicts!(strides_over_pairs), [0, 0, 2, 0, 6, 14, 30, 30, 0]);
+    assert_eq!(conflicts!(strides_over_quads), [0, 0, 4, 0, 12, 28, 28, 28, 0]);
+}
+
+/// In round r, lane r alone reads.
+#[kernel]
+fn takes_turns_at_an_edge(row: Matrix<f32>) {
+    for round in 0..32 {
+        row.get_or_zero(usize::from(grid::col() != round), 8 * round);
+    }
+}
+
+#[test]
+fn a_lane_that_sits_a_read_out_stays_in_step() {
+    let run = |device: &Device| {
+        device.launch::<takes_turns_at_an_edge>(
+            blocks(1, 32),
+            (&device.upload(&[0.0; 256])?.into_matrix(1, 256)?,),
+        )
+    };
+    let loads = total(&profile(run), Operation::GlobalLoad);
+    assert_eq!((loads.requests, loads.lanes_per_request()), (32, Some(1.0)));
+}
+
+#[test]
+fn a_short_last_warp_counts_its_own_lanes() {
+    let saxpy = profile_of("saxpy", Task::Saxpy(40));
+    let stores = total(&saxpy, Operation::GlobalStore);
+    assert_eq!(
+        (stores.requests, stores.lanes, stores.sectors, stores.bytes_moved),
+        (2, 40, 5, 160)
+    );
+    assert_eq!((total(&saxpy, Operation::Fma).flops, saxpy.footprint()), (80, 480));
+}
+
+/// Threads below `active` read shared memory at a `stride`, and do `fmas` with each value.
+#[kernel]
+fn works(active: usize, stride: usize, fmas: usize, #[shared] table: SharedArray<f32, 1024>) {
+    for _ in (0..100).filter(|_| grid::col() % 32 < active) {
+        let value = table.get(grid::col() % 32 * stride);
+        (0..fmas).for_each(|_| _ = fma(value, value, value));
+    }
+}
+
+#[test]
+fn each_limit_is_told_where_it_holds() {
+    let rung = |name| profile_of(name, matmul(128, 128, 128));
+    let uncoalesced = rung("uncoalesced").limit().to_string();
+    assert!(
+        uncoalesced.contains("load of `a` at uncoalesced.rs:")
+            && uncoalesced.contains("32.0 sectors")
+    );
+    assert!(matches!(rung("naive").limit(), Limit::GlobalRequests));
+    assert!(matches!(rung("tiled").limit(), Limit::SharedRequests));
+    assert!(matches!(profile_of("saxpy", Task::Saxpy(10_000)).limit(), Limit::Bandwidth));
+    assert!(matches!(profile_of("saxpy", Task::Saxpy(10)).limit(), Limit::Launch));
+
+    let work = |arguments| profile(|device| device.launch::<works>(blocks(1, 128), arguments));
+    assert!(matches!(work((32, 32, 0)).limit(), Limit::BankConflicts(_)));
+    assert!(matches!(work((4, 1, 0)).limit(), Limit::IdleLanes(_)));
+    assert!(matches!(work((32, 1, 10)).limit(), Limit::Arithmetic));
+}
