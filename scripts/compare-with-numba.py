@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Times `warpsmith check tiled` beside the same kernel in Numba's CUDA simulator.
 
-    pip install numba
-    cargo build --release && scripts/compare-with-numba.py target/release/warpsmith 64 128
+pip install numba
+cargo build --release && scripts/compare-with-numba.py target/release/warpsmith 64 128
 """
 
 import argparse

@@ -103,7 +103,7 @@ fn a_fault_is_the_first_blocks_and_no_later_block_leaves_a_trace() {
 
 #[kernel]
 fn prints() {
-    println!("thread {} is early", grid::col());
+    warpsmith_device::println!("thread {} is early", grid::col());
     thread::sync_threads();
     let has_its_frame = std::backtrace::Backtrace::force_capture().to_string().contains("order.rs");
     println!("thread {} is late, and in the backtrace: {has_its_frame}", grid::col());

@@ -28,6 +28,12 @@ pub fn render<'a>(
             body {
                 h1 { (subject.kernel.name) }
                 p { (subject.task) ", counted in the emulator." }
+                p {
+                    "Each picture is one request: the 32 lanes of a warp, and below them the sectors "
+                    "of global memory or the banks of shared memory that they reach. Pale parts of a "
+                    "sector are moved for nothing, and words stacked in one bank take a pass each. "
+                    "Point at a lane to see its element."
+                }
                 dl {
                     @for (label, words) in summary(subject, &inspection.profiles) {
                         dt { (label) } dd { (words) }

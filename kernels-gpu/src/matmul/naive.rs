@@ -1,4 +1,4 @@
-//! The definition, with a thread for each cell of C.
+//! The definition, with a thread for each cell of C, and coalesced reads.
 //!
 //! Threads that are neighbours along x take neighbouring columns. So at each step the 32 threads of
 //! a warp read one value of A and 32 consecutive values of B, which memory serves in one piece.
@@ -8,7 +8,7 @@
 //! ```
 //!
 //! Still slow: every multiply-add costs two reads of global memory. `tiled` fixes that.
-//! Try it: `cargo run --release -- matmul 1000 --kernel naive`
+//! Try it: `cargo run --release -- explain naive`, or `matmul 1000 --kernel naive`
 
 use warpsmith_device::prelude::*;
 

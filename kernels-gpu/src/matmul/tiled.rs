@@ -8,7 +8,7 @@
 //! ```
 //!
 //! Still slow: every multiply-add costs two reads of shared memory. `register_tiled` fixes that.
-//! Try it: `cargo run --release -- matmul 1000 --kernel tiled`
+//! Try it: delete a barrier, and `cargo run --release -- check tiled`
 
 use warpsmith_device::prelude::*;
 

@@ -71,3 +71,12 @@ pub unsafe fn load_shared<T: Pod>(address: u32) -> T {
 }
 
 pub use load_global as load_unchanging;
+
+/// Prints a line in the emulator, as `std::println!` does. On a GPU it does nothing.
+#[macro_export]
+macro_rules! println {
+    ($($argument:tt)*) => {{
+        extern crate std;
+        std::println!($($argument)*)
+    }};
+}

@@ -20,8 +20,8 @@ const PIECE_COLS: usize = 64;
 const PIECES: usize = ColPlanes::TILE / PIECE_COLS;
 const LANES_PER_ROW: usize = PIECE_COLS / 4;
 
-/// The warps' trays, one below the other, as pairs of sums. The padding puts neighbouring rows in
-/// different banks, and has room for each row's statistics.
+/// The warps' trays, one below the other, as pairs of sums. The padding staggers the rows over the
+/// banks, and has room for each row's statistics.
 pub type Trays = SharedTile<[u32; 2], { RowPlanes::TILE }, { PIECE_COLS / 2 + 2 }>;
 const STATS_IN_TRAY: usize = PIECE_COLS / 2;
 

@@ -54,6 +54,18 @@ macro_rules! ptx_entry {
     };
 }
 
+/// Prints a line in the emulator, as `std::println!` does. On a GPU it does nothing.
+#[macro_export]
+macro_rules! println {
+    () => {};
+    // The arguments are still checked, and count as used.
+    ($($argument:tt)*) => {
+        if false {
+            let _ = ::core::format_args!($($argument)*);
+        }
+    };
+}
+
 macro_rules! special_registers {
     ($($name:ident: $($axis:ident)*;)*) => {$(
         #[inline(always)]
