@@ -2,7 +2,9 @@
 
 use warpsmith_device::kernel::{Kernel as Descriptor, KernelInfo, RawMatrix, SafeKernel};
 use warpsmith_device::{Dim3, Launch, Matrix, MatrixMut};
-use warpsmith_kernels::matmul::{Tiling, naive, register_tiled, split, tiled, uncoalesced};
+use warpsmith_kernels::matmul::{
+    Tiling, naive, pipelined, register_tiled, split, tiled, uncoalesced, vectorized,
+};
 use warpsmith_kernels::{saxpy, vecadd};
 use warpsmith_runtime::Device;
 
@@ -11,8 +13,17 @@ use crate::problem::{Op, SAXPY_SCALE};
 use crate::{Error, Result};
 
 /// Every kernel, in the order in which to read them.
-pub static KERNELS: [&Kernel; 7] =
-    [&VECADD, &SAXPY, &UNCOALESCED, &NAIVE, &TILED, &REGISTER_TILED, &SPLIT_WGMMA];
+pub static KERNELS: [&Kernel; 9] = [
+    &VECADD,
+    &SAXPY,
+    &UNCOALESCED,
+    &NAIVE,
+    &TILED,
+    &REGISTER_TILED,
+    &VECTORIZED,
+    &PIPELINED,
+    &SPLIT_WGMMA,
+];
 
 pub(crate) static VECADD: Kernel = Kernel {
     name: "vecadd",
@@ -53,6 +64,18 @@ pub(crate) static REGISTER_TILED: Kernel = matmul::<register_tiled::register_til
     "register-tiled",
     register_tiled::TILING,
     "a thread keeps 8 x 8 sums in registers",
+);
+
+pub(crate) static VECTORIZED: Kernel = matmul::<vectorized::vectorized>(
+    "vectorized",
+    vectorized::TILING,
+    "every access moves four values",
+);
+
+pub(crate) static PIPELINED: Kernel = matmul::<pipelined::pipelined>(
+    "pipelined",
+    pipelined::TILING,
+    "copies run while the block multiplies",
 );
 
 pub(crate) static SPLIT_WGMMA: Kernel = Kernel {

@@ -4,7 +4,7 @@
 //! steps along k. The data plays no part here: `split-wgmma` judges that on the device.
 
 use warpsmith_kernels::matmul::split::planes::{ColPlanes, RowPlanes, STEP};
-use warpsmith_kernels::matmul::{naive, register_tiled, tiled};
+use warpsmith_kernels::matmul::{naive, pipelined, register_tiled, tiled, vectorized};
 
 use crate::catalog::{self, Kernel};
 use crate::problem::{Shape, Task};
@@ -26,7 +26,7 @@ struct Costs {
 }
 
 /// `uncoalesced` is there to be learnt from, and is never the fastest.
-static MATMULS: [Costs; 4] = [
+static MATMULS: [Costs; 6] = [
     Costs {
         kernel: &catalog::NAIVE,
         tile: (naive::TILING.tile, 1),
@@ -52,6 +52,24 @@ static MATMULS: [Costs; 4] = [
         per_tile: 1.0,
         step: 1.1,
         lone_step: 1.35,
+        per_value_and_line: (0.0, 0.0),
+    },
+    Costs {
+        kernel: &catalog::VECTORIZED,
+        tile: (vectorized::TILING.tile, vectorized::BK),
+        launch: 4.0,
+        per_tile: 1.2,
+        step: 0.88,
+        lone_step: 1.2,
+        per_value_and_line: (0.0, 0.0),
+    },
+    Costs {
+        kernel: &catalog::PIPELINED,
+        tile: (pipelined::TILING.tile, pipelined::BK),
+        launch: 4.0,
+        per_tile: 4.0,
+        step: 1.42,
+        lone_step: 1.42,
         per_value_and_line: (0.0, 0.0),
     },
     Costs {
@@ -105,8 +123,10 @@ mod tests {
             ([640, 640, 640], "split-wgmma"),
             ([4000, 4000, 4000], "split-wgmma"),
             ([256, 256, 65_536], "split-wgmma"),
-            ([65_536, 32, 256], "tiled"),
-            ([4096, 4096, 16], "register-tiled"),
+            ([128, 1024, 512], "tiled"),
+            ([1_000_000, 3, 3], "register-tiled"),
+            ([1024, 1024, 128], "vectorized"),
+            ([128, 65_536, 256], "pipelined"),
             ([1, 65_536, 256], "naive"),
         ] {
             assert_eq!(on_132_sms(shape)[0], fastest, "{shape:?}");

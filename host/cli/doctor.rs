@@ -100,7 +100,7 @@ fn cublas() -> Finding {
 
 fn toolchain() -> Finding {
     let arches: Vec<_> = PTX.modules().map(|(arch, _)| arch).collect();
-    let found = format!("{}, {}", arches.join(" and "), PTX.origin());
+    let found = format!("{}; {}", arches.join(", "), PTX.origin());
     match PTX.help() {
         Some(help) => Finding::lacking("PTX", found, format!("to edit kernels, {help}")),
         None => Finding::good("PTX", found),

@@ -104,7 +104,7 @@ fn no_verify_does_not_claim_verification() {
 
 fn doctor_says_what_is_missing() {
     let machine = Machine::without_gpu();
-    assert_has(&machine.text("doctor"), &["help: ", "runs use the CPU", "sm_75 and sm_90a"]);
+    assert_has(&machine.text("doctor"), &["help: ", "runs use the CPU", "sm_75, sm_80, sm_90a"]);
     assert_eq!(machine.json("doctor")["checks"][0]["ok"], false);
 }
 

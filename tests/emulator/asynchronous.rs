@@ -46,14 +46,17 @@ fn a_read_of_a_threads_copy_before_its_wait() {
            note: and 3 more like it");
 }
 
-/// Two steps through one stage, each thread reading what its neighbour fetched.
+/// Two steps through one stage, each thread reading what its neighbour fetched. It skips the
+/// first barrier (1), the second (2), or the last commit (3).
 #[kernel(arch = "sm_80")]
 fn skips_barrier(skipped: u32, from: Vector<f32>, #[shared] slots: SharedArray<f32, 2>) {
     let me = grid::col();
     for step in 0..2 {
         // SAFETY: the slot exists, and the copy is waited for.
         unsafe { copy::start((slots, me as u32), (from, 2 * step + me)) }; // <fetch>
-        copy::commit();
+        if (skipped, step) != (3, 1) {
+            copy::commit();
+        }
         copy::wait::<0>();
         if skipped != 1 {
             thread::sync_threads();
@@ -66,24 +69,26 @@ fn skips_barrier(skipped: u32, from: Vector<f32>, #[shared] slots: SharedArray<f
 }
 
 #[test]
-fn another_threads_copy_needs_a_barrier_on_both_sides() {
+fn another_threads_copy_needs_its_wait_and_a_barrier_on_both_sides() {
     let skip = |skipped| {
         findings!(|device| device
             .launch::<skips_barrier>(blocks(1, 2), (skipped, &device.upload(&[0.0; 4])?)))
     };
     assert_reads(skip(0), "");
+    for (skipped, more) in [(1, 3), (2, 1)] {
+        let expected = format!(
+            "in `skips_barrier`: race on shared `slots[1]`, with no barrier in between
+               copy: thread (1, 0) of block (0, 0) at <fetch>
+               read: thread (0, 0) of block (0, 0) at <read neighbour>
+               note: and {more} more like it"
+        );
+        assert_reads(skip(skipped), &expected);
+    }
     assert_reads(
-        skip(1),
-        "in `skips_barrier`: shared `slots[1]` is overwritten while in use
-           copy: thread (1, 0) of block (0, 0) at <fetch>
-           read: thread (0, 0) of block (0, 0) at <read neighbour>
-           note: and 3 more like it",
-    );
-    assert_reads(
-        skip(2),
-        "in `skips_barrier`: race on shared `slots[1]`, with no barrier in between
-           copy: thread (1, 0) of block (0, 0) at <fetch>
-           read: thread (0, 0) of block (0, 0) at <read neighbour>
+        skip(3),
+        "in `skips_barrier`: read of shared `slots[0]` before the wait for its copy
+           copy: thread (0, 0) of block (0, 0) at <fetch>
+           read: thread (1, 0) of block (0, 0) at <read neighbour>
            note: and 1 more like it",
     );
 }

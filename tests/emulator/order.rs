@@ -64,6 +64,22 @@ fn blocks_that_race_give_the_result_of_block_order() {
 }
 
 #[kernel]
+fn waits_for_the_block_before(flags: VectorMut<u32>) {
+    let me = grid::block_col();
+    while me > 0 && flags.get(me - 1) == 0 {}
+    flags.set(me, 1);
+}
+
+#[test]
+fn a_block_may_spin_on_an_earlier_one() {
+    on_four_workers(|device| {
+        let mut flags = device.upload(&[0; 200]).unwrap();
+        device.launch::<waits_for_the_block_before>(blocks(200, 1), (&mut flags,)).unwrap();
+        assert_eq!(flags.to_vec().unwrap(), [1; 200]);
+    });
+}
+
+#[kernel]
 fn queues_up(first: usize, count: VectorMut<u32>, queue: VectorMut<u32>) {
     if grid::col() >= first {
         queue.set(count.atomic_add(0, 1) as usize, grid::col() as u32);

@@ -56,9 +56,9 @@ fn the_first_rungs_have_the_textbooks_counts() {
 #[test]
 fn ragged_edges_have_the_counts_that_nsight_compute_gave() {
     let counts = |name| requests_and_sectors(&profile_of(name, matmul(137, 263, 165)));
-    assert_eq!(counts("uncoalesced"), [0; 4]);
-    assert_eq!(counts("naive"), [0; 4]);
-    assert_eq!(counts("tiled"), [0; 4]);
+    assert_eq!(counts("uncoalesced"), [433_950, 6_162_090, 1315, 36_031]);
+    assert_eq!(counts("naive"), [406_890, 1_124_222, 1233, 5575]);
+    assert_eq!(counts("tiled"), [14_823, 65_465, 1233, 5575]);
 }
 
 #[test]
@@ -135,4 +135,23 @@ fn each_limit_is_told_where_it_holds() {
     assert!(matches!(work((32, 32, 0)).limit(), Limit::BankConflicts(_)));
     assert!(matches!(work((4, 1, 0)).limit(), Limit::IdleLanes(_)));
     assert!(matches!(work((32, 1, 10)).limit(), Limit::Arithmetic));
+}
+
+#[kernel]
+fn sums_every(stride: usize, is_spread: usize, values: Vector<f32>, sums: VectorMut<f32>) {
+    sums.atomic_add(grid::col() * is_spread, values.get(grid::col() * stride));
+}
+
+#[test]
+fn wasted_bandwidth_and_contention_are_told_too() {
+    let sum = |stride, is_spread| {
+        profile(|device| {
+            let (values, mut sums) =
+                (device.upload(&[0.0; 1 << 15])?, device.upload(&[0.0; 1 << 12])?);
+            device.launch::<sums_every>(blocks(16, 256), (stride, is_spread, &values, &mut sums))
+        })
+    };
+    assert!(matches!(sum(1, 1).limit(), Limit::Bandwidth));
+    assert!(matches!(sum(8, 1).limit(), Limit::Uncoalesced(_)));
+    assert!(matches!(sum(1, 0).limit(), Limit::Contention(_)));
 }

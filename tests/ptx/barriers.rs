@@ -13,6 +13,8 @@ use crate::module::{Kernel, Module};
 const BARRIERS: &[(&str, usize)] = &[
     ("tiled", 2),
     ("register_tiled", 2),
+    ("vectorized", 2),
+    ("pipelined", 1),
     ("split_prepare", 4),
     ("split_product", 1),
     ("split_repair", 1),

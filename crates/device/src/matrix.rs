@@ -124,7 +124,7 @@ impl<T: Pod, A: Access> MatrixView<T, A> {
     }
 
     #[inline(always)]
-    fn address_of(self, row: usize, col: usize) -> usize {
+    pub(crate) fn address_of(self, row: usize, col: usize) -> usize {
         self.address + (row * self.cols + col) * size_of::<T>()
     }
 }

@@ -118,6 +118,19 @@ impl<T: Pod, const ROWS: usize, const COLS: usize> SharedTile<T, ROWS, COLS> {
         unsafe { target::store_shared(self.checked_address(row, col), value) }
     }
 
+    /// Reads the `nth` run of `N` neighbours in a row, in one wide load. `N` must divide `COLS`.
+    /// Panics if it is outside the tile.
+    #[inline(always)]
+    #[track_caller]
+    pub fn get_run<const N: usize>(self, row: usize, nth: usize) -> [T; N]
+    where
+        [T; N]: Pod,
+    {
+        const { assert!(COLS.is_multiple_of(N), "the runs must fill a row") };
+        // SAFETY: the address is checked and aligned, and a run that starts inside a row ends there.
+        unsafe { target::load_shared(self.checked_address(row, nth.saturating_mul(N))) }
+    }
+
     /// Reads a cell with no bounds check.
     ///
     /// # Safety
@@ -150,7 +163,7 @@ impl<T: Pod, const ROWS: usize, const COLS: usize> SharedTile<T, ROWS, COLS> {
 
     #[inline(always)]
     #[track_caller]
-    fn expected_address(self, row: usize, col: usize) -> u32 {
+    pub(crate) fn expected_address(self, row: usize, col: usize) -> u32 {
         expect_bounds(self.address as usize, "row", row, ROWS);
         expect_bounds(self.address as usize, "column", col, COLS);
         self.address_of(row, col)

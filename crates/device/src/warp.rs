@@ -6,7 +6,8 @@
 
 use crate::{Pod, target};
 
-/// Lanes in a warp. The last warp of a block may have fewer.
+/// Lanes in a warp. The last warp of a block may have fewer, and a shuffle from a lane that it
+/// lacks gives garbage.
 pub const LANES: u32 = 32;
 
 /// This thread's place in its warp.

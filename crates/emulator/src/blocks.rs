@@ -59,10 +59,11 @@ fn run_waves(launch: &Arc<Launch>, settings: &Settings, sum: &mut Outcome) -> Re
     report(done);
     while done < count {
         let size = if in_order { 1 } else { WAVE_PER_WORKER * crew.workers as u64 };
-        let wave = crew.run((done..count.min(done + size)).map(cluster).collect());
+        let size = size.min(count - done);
+        let wave = crew.run((done..done + size).map(cluster).collect());
         let wave = wave.ok_or_else(|| Finding::new(launch.kernel, Cause::NoResources))?;
         let valid = count_valid(&wave);
-        in_order |= valid < wave.len() || wave.iter().any(|work| work.used_atomics);
+        in_order |= (valid as u64) < size || wave.iter().any(|work| work.used_atomics);
 
         for Work { cluster, journal, checker, profile, stop, .. } in wave.into_iter().take(valid) {
             journal.apply(launch);

@@ -6,7 +6,7 @@
 use std::panic::Location;
 use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicPtr, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -18,8 +18,14 @@ use crate::machine::Pause;
 use crate::schedule::{self, Stop, Work};
 use crate::{At, Cause, Finding, Launch, Settings, Witness, panics};
 
-/// A cluster past its deadline gets this long to find its own loop, and name it better.
+/// A cluster past its deadline names its own loop best, so it is given up on only once its threads
+/// have not changed turns for this long.
 const GRACE: Duration = Duration::from_secs(1);
+
+/// A cluster that runs ahead of its turn on values of earlier ones may be looping on a stale value.
+/// After this long it is run again, in order.
+const PATIENCE: Duration = Duration::from_millis(250);
+
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 
 thread_local! {
@@ -49,6 +55,8 @@ struct Wave {
 #[repr(align(128))]
 pub struct Pulse {
     state: Mutex<State>,
+    /// Whether its cluster has read an output that an earlier one might have written.
+    has_inherited: AtomicBool,
     thread: AtomicUsize,
     at: AtomicPtr<Location<'static>>,
 }
@@ -57,7 +65,11 @@ pub struct Pulse {
 enum State {
     #[default]
     Between,
-    Running(usize, Instant),
+    Running {
+        position: usize,
+        since: Instant,
+        last_overdue_round: Option<Instant>,
+    },
     Done,
 }
 
@@ -79,7 +91,7 @@ impl<'a> Crew<'a> {
         Self { workers, launch, settings, pool: None }
     }
 
-    /// The work of `clusters`, up to the first that stopped. `None` if no thread could be started.
+    /// The work of `clusters`, up to the first that stopped or must be run again. `None` if no thread could be started.
     pub fn run(&mut self, clusters: Vec<u64>) -> Option<Vec<Work>> {
         let new_pool = || ThreadPoolBuilder::new().num_threads(self.workers).build().ok();
         let pool = self.pool.take().or_else(new_pool)?;
@@ -116,7 +128,9 @@ impl Wave {
             if !is_wanted() {
                 break;
             }
-            *pulse.state() = State::Running(position, Instant::now());
+            pulse.has_inherited.store(false, Relaxed);
+            *pulse.state() =
+                State::Running { position, since: Instant::now(), last_overdue_round: None };
             let assignment = Assignment {
                 launch: &self.launch,
                 settings: &self.settings,
@@ -136,23 +150,31 @@ impl Wave {
         *pulse.state() = State::Done;
     }
 
-    /// Enters a fault for each cluster that is long overdue. Returns whether only such are left.
+    /// Stops waiting for clusters that may never end. Returns whether only such are left.
     fn give_up_on_the_stuck(&self, done: &mut [Option<Work>]) -> bool {
-        let Some(deadline) = self.settings.deadline else { return false };
-        let states: Vec<_> = self.pulses.iter().map(|pulse| (pulse, *pulse.state())).collect();
         let (mut stuck, mut busy) = (0, 0);
-        for (pulse, state) in states {
-            match state {
-                State::Running(position, since)
-                    if since.elapsed().saturating_sub(GRACE) > deadline =>
-                {
-                    stuck += 1;
-                    self.end.fetch_min(position + 1, Relaxed);
-                    done[position]
-                        .get_or_insert_with(|| self.stuck_work(position, pulse, deadline));
-                }
-                State::Running(..) | State::Between => busy += 1,
-                State::Done => {}
+        for pulse in &self.pulses {
+            // Held, so that the worker cannot move on to another cluster meanwhile.
+            let state = pulse.state();
+            let State::Running { position, since, last_overdue_round } = *state else {
+                busy += usize::from(matches!(*state, State::Between));
+                continue;
+            };
+            let is_silent = last_overdue_round.is_none_or(|round| round.elapsed() > GRACE);
+            let missed = self
+                .settings
+                .deadline
+                .filter(|&limit| is_silent && since.elapsed().saturating_sub(GRACE) > limit);
+            if position > 0 && since.elapsed() > PATIENCE && pulse.has_inherited.load(Relaxed) {
+                self.end.fetch_min(position, Relaxed);
+            } else if let Some(deadline) = missed {
+                self.end.fetch_min(position + 1, Relaxed);
+                done[position].get_or_insert_with(|| self.stuck_work(position, pulse, deadline));
+            }
+            if position >= self.end.load(Relaxed) || done[position].is_some() {
+                stuck += 1
+            } else {
+                busy += 1
             }
         }
         stuck > 0 && busy == 0
@@ -180,6 +202,17 @@ impl Pulse {
     #[inline]
     pub fn reach(&self, at: At) {
         self.at.store(ptr::from_ref(at).cast_mut(), Relaxed);
+    }
+
+    #[inline]
+    pub fn note_inheritance(&self) {
+        self.has_inherited.store(true, Relaxed);
+    }
+
+    pub fn note_overdue_round(&self) {
+        if let State::Running { last_overdue_round, .. } = &mut *self.state() {
+            *last_overdue_round = Some(Instant::now());
+        }
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

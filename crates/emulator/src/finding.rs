@@ -67,6 +67,8 @@ pub enum Cause {
     ProductNotAwaited,
     #[error("shared `{0}` is overwritten while in use")]
     OverwrittenInUse(Element),
+    #[error("access to the shared memory of a block that may have ended")]
+    PeerMayHaveEnded,
     #[error("the driver would refuse this launch: {0}")]
     BadLaunch(String),
     #[error("panic: {0}")]
@@ -98,6 +100,7 @@ impl Cause {
             Self::CopyNotAwaited(_) => "copy-not-awaited",
             Self::ProductNotAwaited => "product-not-awaited",
             Self::OverwrittenInUse(_) => "overwritten-in-use",
+            Self::PeerMayHaveEnded => "peer-may-have-ended",
             Self::BadLaunch(_) => "bad-launch",
             Self::Panic(_) => "panic",
             Self::Illegal(_) => "illegal-instruction",
@@ -149,8 +152,9 @@ impl Cause {
             Self::CopyNotAwaited(_) => "wait for the copy first, on the right barrier and parity",
             Self::ProductNotAwaited => "call `wgmma::commit` and `wgmma::wait` first",
             Self::OverwrittenInUse(_) => {
-                "put a barrier between a stage's fill and its reads, and between their end and its refill"
+                "refill a stage only once its readers have waited for their products, and released it"
             }
+            Self::PeerMayHaveEnded => "have that block wait for it, or end with `cluster::sync()`",
             Self::BadLaunch(_) => "choose a block, a grid and shared memory within those limits",
             Self::Panic(_) => "check that line against the kernel's arguments",
             Self::Illegal(_) => "see the documentation of the function called there",

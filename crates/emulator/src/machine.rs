@@ -4,7 +4,7 @@ use std::cell::{Cell, LazyCell, RefCell};
 use std::ptr;
 use std::time::Duration;
 
-use crate::check::{Checker, Clock, Rereads};
+use crate::check::{Checker, Clock, Rereads, Visits};
 use crate::crew::{Assignment, Pulse};
 use crate::fiber::Yielder;
 use crate::instructions::copy::PendingCopies;
@@ -47,6 +47,7 @@ pub struct Block {
     pub index: [u32; 3],
     pub shared: RefCell<Vec<u8>>,
     pub rereads: Rereads,
+    pub visits: Visits,
     pub meetings: Meetings,
     pub mbarriers: Mbarriers,
     pub ended_threads: Cell<usize>,
@@ -65,7 +66,7 @@ pub struct Thread<'a> {
     pub clock: RefCell<Clock>,
     /// The time of the last barrier that it took part in.
     pub last_barrier: Cell<u32>,
-    /// Whether it has waited for a copy, and not arrived at an mbarrier since.
+    /// Whether it has waited for a bulk copy, and not arrived at an mbarrier since.
     pub holds_a_stage: Cell<bool>,
     pub meetings_passed: Cell<u32>,
     pub copies: LazyCell<Box<PendingCopies>>,
@@ -144,6 +145,7 @@ impl<'a> Cluster<'a> {
             } else {
                 0
             }),
+            visits: Visits::default(),
             meetings: Meetings::new(threads_per_block),
             mbarriers: Mbarriers::default(),
             ended_threads: Cell::new(0),
@@ -235,6 +237,7 @@ impl<'a> Thread<'a> {
         (self.cluster.launch.body)();
         self.block.ended_threads.update(|count| count + 1);
         self.record(|recorder| recorder.end_thread(self));
+        self.check_visits();
     }
 
     pub fn lane(&self) -> usize {

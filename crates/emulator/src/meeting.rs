@@ -119,6 +119,7 @@ impl Thread<'_> {
         let meeting = self.meeting(scope);
         let round = meeting.round.get();
         self.cluster.note_progress();
+        self.record(|recorder| recorder.wait_at_meeting(self));
         // A thread at another line than the others is not counted, so this round never ends.
         if meeting.at.get().is_none_or(|theirs| std::ptr::eq(theirs, at) || theirs == at) {
             meeting.at.set(Some(at));

@@ -89,7 +89,8 @@ impl Memory {
     #[inline]
     pub(crate) fn read(&self, offset: usize, into: &mut [u8]) {
         assert!(offset + into.len() <= self.layout.size());
-        // SAFETY: in range, and no block runs while the journals of others are being applied.
+        // SAFETY: in range. Journals are applied between waves, when only a cluster that has been
+        // given up on can still be reading, and nothing comes of what it reads.
         unsafe { self.start.add(offset).as_ptr().copy_to(into.as_mut_ptr(), into.len()) }
     }
 

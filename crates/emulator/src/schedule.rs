@@ -61,6 +61,9 @@ fn take_turns(
             return Err(Stop::RunAgain);
         }
         cluster.overdue.set(assignment.settings.deadline.filter(|&limit| start.elapsed() > limit));
+        if cluster.overdue.get().is_some() {
+            cluster.pulse.note_overdue_round();
+        }
         let progress = cluster.progress.get();
         for Task { id, wait, fiber } in tasks.drain(..) {
             cluster.pulse.resume(id, Some(wait.at));

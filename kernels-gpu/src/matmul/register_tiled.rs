@@ -8,7 +8,7 @@
 //! ```
 //!
 //! The cells are spread out so that neighbouring threads still touch neighbouring addresses.
-//! Still slow: at best this reaches the peak of the ordinary f32 units. `split` leaves them behind.
+//! Still slow: every value that it moves costs an instruction. `vectorized` fixes that.
 //! Try it: `cargo run --release -- matmul 1000 --kernel register-tiled`
 
 use core::array;

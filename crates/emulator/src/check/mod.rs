@@ -7,14 +7,16 @@ mod clock;
 mod ledger;
 mod rereads;
 mod shadow;
+mod visits;
 
 use std::ops::Range;
 
 pub use clock::{Clock, Gathering};
 pub use ledger::Ledger;
 pub use rereads::Rereads;
-pub use shadow::Kind;
 use shadow::{IN_FLIGHT, Knowledge, Stamp, WORD, Word};
+pub use shadow::{Kind, MOST_MBARRIERS};
+pub use visits::Visits;
 
 use crate::machine::{Block, Thread};
 use crate::{Argument, At, Cause, Element, Finding, Launch, SECTOR, Space};
@@ -59,7 +61,7 @@ impl Checker {
 
     /// Returns the time, and moves it on.
     fn tick(&mut self) -> u32 {
-        self.now = (self.now + 1).min(IN_FLIGHT - 1);
+        self.now = self.now.saturating_add(1);
         self.now - 1
     }
 }
@@ -76,7 +78,7 @@ impl Found {
     fn add_race(&mut self, thread: &Thread, space: Space, address: usize, old: Stamp, new: Stamp) {
         let cluster = thread.cluster;
         self.add(key(cluster.launch, space, address, [old, new]), || {
-            let cause = name_race(old, new)(cluster.launch.element(space, address));
+            let cause = name_race(thread, old, new)(cluster.launch.element(space, address));
             let writer_first = if old.kind().writes() { [old, new] } else { [new, old] };
             writer_first.into_iter().fold(cluster.finding(cause), |finding, stamp| {
                 finding.with(cluster.witness(
@@ -102,20 +104,25 @@ impl Found {
     }
 }
 
-/// A read that races with another thread's copy is too early if it was meant for the new data, and
-/// the copy is too early if the read was meant for the old. Which of them ran first is chance, so
-/// the sign is whether the reader had waited for some copy, and not released it yet.
-fn name_race(old: Stamp, new: Stamp) -> fn(Element) -> Cause {
-    let is_early_read = |read: Stamp| match old.thread == new.thread {
-        true => old.kind() == Kind::Copy,
-        false => !read.was_holding(),
-    };
+/// Which of two racing accesses ran first is chance, so the name of their race goes by other signs.
+fn name_race(thread: &Thread, old: Stamp, new: Stamp) -> fn(Element) -> Cause {
+    let is_copy = |stamp: Stamp| matches!(stamp.kind(), Kind::Copy | Kind::BulkCopy);
+    let knows_its_start =
+        old.thread == new.thread || thread.clock.borrow().covers(old.thread.into(), old.time);
+    // A reader that has waited for a bulk copy, and not released it yet, wants the old data.
+    let wants_new_data = |read: Stamp| read.kind().reads() && !read.was_holding();
     match (old.kind(), new.kind()) {
-        // The thread that made the copy has waited for it, and only a barrier is missing.
-        (Kind::Copy, _) if old.time != IN_FLIGHT && old.mbarrier == 0 => Cause::Race,
-        (Kind::Copy, kind) if kind.reads() && is_early_read(new) => Cause::CopyNotAwaited,
-        (kind, Kind::Copy) if kind.reads() && is_early_read(old) => Cause::CopyNotAwaited,
-        (Kind::Copy | Kind::Product, _) | (_, Kind::Copy) => Cause::OverwrittenInUse,
+        (_, kind)
+            if is_copy(old) && old.mbarrier == IN_FLIGHT && knows_its_start && kind.reads() =>
+        {
+            Cause::CopyNotAwaited
+        }
+        (Kind::BulkCopy, _) if wants_new_data(new) => Cause::CopyNotAwaited,
+        (_, Kind::BulkCopy) if wants_new_data(old) && old.thread != new.thread => {
+            Cause::CopyNotAwaited
+        }
+        (Kind::BulkCopy | Kind::Product, _) | (_, Kind::BulkCopy) => Cause::OverwrittenInUse,
+        (Kind::Copy, _) if old.mbarrier == IN_FLIGHT && knows_its_start => Cause::OverwrittenInUse,
         _ => Cause::Race,
     }
 }
@@ -150,9 +157,8 @@ impl Thread<'_> {
 
     fn enter_shared(&self, kind: Kind, block: &Block, range: Range<usize>, at: At) {
         self.check(|Checker { now, settled, shared, found, .. }| {
-            let time = if matches!(kind, Kind::Copy | Kind::Product) { IN_FLIGHT } else { *now };
             let (words, bytes) = shadow::words(range.start, range.len());
-            let new = Stamp::new(kind, self.id, time, at)
+            let new = Stamp::new(kind, self.id, *now, at)
                 .with_bytes(bytes)
                 .holding(self.holds_a_stage.get());
             let clock = self.clock.borrow();

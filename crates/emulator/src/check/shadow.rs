@@ -10,8 +10,11 @@ use crate::At;
 pub const WORD: usize = 4;
 const WHOLE_WORD: u8 = (1 << WORD) - 1;
 
-/// The time of an asynchronous access that has not been waited for. No clock covers it.
-pub const IN_FLIGHT: u32 = u32::MAX;
+/// Stands for the mbarrier of an asynchronous access that has not been waited for. No clock covers it.
+pub const IN_FLIGHT: u8 = u8::MAX;
+
+/// Any further mbarriers of a cluster share the last number.
+pub const MOST_MBARRIERS: u8 = IN_FLIGHT - 1;
 
 /// Marks an access by a thread that held a stage.
 const HOLDING: u8 = 1 << 7;
@@ -26,8 +29,10 @@ pub enum Kind {
     /// A read and a write in one indivisible step.
     Atomic,
     AtomicRead,
-    /// The write of an asynchronous copy.
+    /// The write of a thread's own asynchronous copy.
     Copy,
+    /// The write of the copy engine.
+    BulkCopy,
     /// The read of an asynchronous product.
     Product,
 }
@@ -35,12 +40,12 @@ pub enum Kind {
 impl Kind {
     #[inline]
     pub fn writes(self) -> bool {
-        matches!(self, Self::Write | Self::Atomic | Self::Copy)
+        matches!(self, Self::Write | Self::Atomic | Self::Copy | Self::BulkCopy)
     }
 
     #[inline]
     pub fn reads(self) -> bool {
-        !matches!(self, Self::Write | Self::Copy)
+        !matches!(self, Self::Write | Self::Copy | Self::BulkCopy)
     }
 
     #[inline]
@@ -54,7 +59,7 @@ impl Kind {
             Self::Read | Self::AtomicRead => "read",
             Self::Write => "write",
             Self::Atomic => "atomic",
-            Self::Copy => "copy",
+            Self::Copy | Self::BulkCopy => "copy",
             Self::Product => "product",
         }
     }
@@ -66,7 +71,7 @@ pub struct Stamp {
     pub at: At,
     pub time: u32,
     pub thread: u16,
-    /// Zero, unless a copy has landed on an mbarrier: then that barrier's number, from 1.
+    /// Zero, [`IN_FLIGHT`], or the number of the mbarrier that a copy has landed on.
     pub mbarrier: u8,
     /// [`HOLDING`], the kind, and a bit for each byte of the word. Packed, a stamp has 16 bytes.
     kind_and_bytes: u8,
@@ -75,13 +80,15 @@ pub struct Stamp {
 impl Stamp {
     #[inline]
     pub fn new(kind: Kind, thread: usize, time: u32, at: At) -> Self {
-        Self { at, time, thread: thread as u16, mbarrier: 0, kind_and_bytes: (kind as u8) << WORD }
+        let is_asynchronous = matches!(kind, Kind::Copy | Kind::BulkCopy | Kind::Product);
+        let mbarrier = if is_asynchronous { IN_FLIGHT } else { 0 };
+        Self { at, time, thread: thread as u16, mbarrier, kind_and_bytes: (kind as u8) << WORD }
     }
 
     #[inline]
     pub fn kind(self) -> Kind {
         use Kind::*;
-        [Read, Write, Atomic, AtomicRead, Copy, Product, Read, Read]
+        [Read, Write, Atomic, AtomicRead, Copy, BulkCopy, Product, Read]
             [self.kind_and_bytes as usize >> WORD & 7]
     }
 
@@ -132,7 +139,7 @@ impl Series {
         let Self { stamp, stride, last } = self;
         let is_alike = std::ptr::eq(stamp.at, new.at) && stamp.kind_and_bytes == new.kind_and_bytes;
         // Each access in flight ends at a time of its own.
-        let may_share = stamp.time > since && (new.time != IN_FLIGHT || new.thread == *last);
+        let may_share = stamp.time > since && (new.mbarrier != IN_FLIGHT || new.thread == *last);
         let next = next_stride(*last, *stride, new.thread).filter(|_| is_alike && may_share);
         next.inspect(|&next| (*stride, *last) = (next, new.thread)).is_some()
     }
@@ -163,13 +170,12 @@ pub struct Knowledge<'a> {
 
 impl Knowledge<'_> {
     #[inline]
-    fn covers(&self, stamp: Stamp) -> bool {
+    pub fn covers(&self, stamp: Stamp) -> bool {
         let (thread, time) = (usize::from(stamp.thread), stamp.time);
-        match usize::from(stamp.mbarrier) {
-            0 if time <= self.settled => true,
-            0 if thread == self.thread => time != IN_FLIGHT,
-            0 => self.clock.covers(thread, time),
-            mbarrier => self.clock.covers(self.last_thread + mbarrier, time),
+        match stamp.mbarrier {
+            0 => time <= self.settled || thread == self.thread || self.clock.covers(thread, time),
+            IN_FLIGHT => false,
+            mbarrier => self.clock.covers(self.last_thread + usize::from(mbarrier), time),
         }
     }
 }
@@ -199,7 +205,9 @@ impl Word {
         };
         self.writes.iter().copied().for_each(&mut look);
         let mut look_through = |list: &List| {
-            let recent = list.iter().filter(|series| series.stamp.time > known.settled);
+            let recent = list.iter().filter(|Series { stamp, .. }| {
+                stamp.time > known.settled || stamp.mbarrier == IN_FLIGHT
+            });
             recent.flat_map(|series| series.stamps()).for_each(&mut look);
         };
         if kind.writes() {
@@ -213,7 +221,7 @@ impl Word {
         }
         match kind {
             Kind::Read => remember(&mut self.reads, new, known),
-            Kind::Write | Kind::Copy => self.overwrite(new),
+            Kind::Write | Kind::Copy | Kind::BulkCopy => self.overwrite(new),
             _ => remember(self.others.get_or_insert_default(), new, known),
         }
     }
@@ -241,14 +249,15 @@ impl Word {
 
     /// Ends the accesses that `thread` has in flight here.
     pub fn land(&mut self, thread: usize, time: u32, mbarrier: u8) {
-        let is_its = |stamp: &Stamp| stamp.time == IN_FLIGHT && usize::from(stamp.thread) == thread;
+        let is_its =
+            |stamp: &Stamp| stamp.mbarrier == IN_FLIGHT && usize::from(stamp.thread) == thread;
         for stamp in self.writes.iter_mut().filter(|stamp| is_its(stamp)) {
             (stamp.time, stamp.mbarrier) = (time, mbarrier);
         }
         let Some(others) = &mut self.others else { return };
         others.retain(|series| {
             if is_its(&series.stamp) {
-                append(&mut self.reads, Stamp { time, ..series.stamp });
+                append(&mut self.reads, Stamp { time, mbarrier, ..series.stamp });
             }
             !is_its(&series.stamp)
         });

@@ -51,7 +51,6 @@ pub fn async_copy_wait<const PENDING: usize>() {
         for Copy { to, bytes } in groups.drain(..due).flatten() {
             thread.block.shared.borrow_mut()[to.clone()].copy_from_slice(&bytes[..to.len()]);
             thread.land(to);
-            thread.holds_a_stage.set(true);
         }
     });
 }

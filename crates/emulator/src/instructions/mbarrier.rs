@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use crate::check::{Clock, Gathering, Kind};
+use crate::check::{Clock, Gathering, Kind, MOST_MBARRIERS};
 use crate::machine::{Awaited, Block, Thread, instruction};
 use crate::{At, Cause};
 
@@ -87,9 +87,10 @@ impl Mbarrier {
 pub unsafe fn mbarrier_init(barrier: u32, arrivals: u32) {
     instruction(|thread, at| {
         thread.check_shared(Kind::Write, thread.block, thread.shared_range(barrier, BYTES, at), at);
-        let before: usize =
-            thread.cluster.blocks.iter().map(|block| block.mbarriers.0.borrow().len()).sum();
-        let number = u8::try_from(before + 1).unwrap_or(u8::MAX);
+        let count = |block: &Block| block.mbarriers.0.borrow().len();
+        let fresh = u8::try_from(thread.cluster.blocks.iter().map(count).sum::<usize>() + 1);
+        let old = thread.block.mbarriers.0.borrow().get(&barrier).map(|old| old.number);
+        let number = old.unwrap_or(fresh.unwrap_or(MOST_MBARRIERS).min(MOST_MBARRIERS));
         let new = Mbarrier { number, arrivals, arrivals_due: arrivals, ..Mbarrier::default() };
         thread.block.mbarriers.0.borrow_mut().insert(barrier, new);
     });
@@ -107,7 +108,11 @@ pub unsafe fn mbarrier_arrive_expecting(barrier: u32, bytes: u32) {
 
 #[track_caller]
 pub unsafe fn mbarrier_arrive_in_block(barrier: u32, rank: u32) {
-    instruction(|thread, at| thread.arrive(thread.peer(rank, at), barrier, 0, at));
+    instruction(|thread, at| {
+        let peer = thread.peer(rank, at);
+        thread.arrive(peer, barrier, 0, at);
+        thread.note_visit(peer, at);
+    });
 }
 
 #[track_caller]
@@ -129,7 +134,7 @@ pub unsafe fn mbarrier_wait(barrier: u32, parity: u32) {
 impl<'a> Thread<'a> {
     /// Starts a copy into `block`, which counts towards its `barrier`.
     pub(super) fn start_bulk_copy(&self, block: &Block, copy: BulkCopy, barrier: u32, at: At) {
-        self.check_shared(Kind::Copy, block, copy.to.clone(), at);
+        self.check_shared(Kind::BulkCopy, block, copy.to.clone(), at);
         self.use_mbarrier(block, barrier, at, |state| state.copies.push(copy));
         self.cluster.note_progress();
     }
@@ -139,7 +144,7 @@ impl<'a> Thread<'a> {
         match self.cluster.blocks.get(rank as usize) {
             None => self.fail(Cause::Illegal("a block outside the cluster"), at),
             Some(block) if block.ended_threads.get() == self.cluster.threads_per_block => {
-                self.fail(Cause::Illegal("the shared memory of a block that has ended"), at)
+                self.fail(Cause::PeerMayHaveEnded, at)
             }
             Some(block) => block,
         }

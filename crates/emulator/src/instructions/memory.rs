@@ -140,6 +140,9 @@ impl<'a> Thread<'a> {
             let (place, sector) = journal.sector(argument, address);
             self.check_output(kind, argument, place, range, at);
             sector.read(address, into);
+            if sector.inherited != 0 {
+                self.cluster.pulse.note_inheritance();
+            }
         } else {
             self.check_input(argument, range, at);
             argument.memory.read(address - argument.variable.start, into);

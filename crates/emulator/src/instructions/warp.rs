@@ -41,10 +41,9 @@ fn shuffle(
 ) -> u32 {
     let lane = thread.lane() as u32;
     let source = source(lane, operand % LANES).unwrap_or(lane);
-    let offer =
-        thread.exchange(&[value], at, |lanes| lanes.get(source as usize).map(|offer| offer[0]));
-    offer.unwrap_or_else(|| {
-        thread.fail(Cause::Illegal("a shuffle from a lane that the block lacks"), at)
+    // What a lane that the block lacks gives is undefined. As an f32 this is NaN.
+    thread.exchange(&[value], at, |lanes| {
+        lanes.get(source as usize).map_or(u32::MAX, |offer| offer[0])
     })
 }
 

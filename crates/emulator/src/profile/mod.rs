@@ -158,13 +158,17 @@ impl Profile {
     /// The bytes that must cross the card's memory bus if the caches catch every repeat: for each
     /// buffer, what is read of it and what is written, each up to its size.
     pub fn footprint(&self) -> u64 {
+        self.sum_up_to_sizes(|counts| counts.bytes_moved)
+    }
+
+    fn sum_up_to_sizes(&self, bytes_of: fn(&Counts) -> u64) -> u64 {
         let mut buffers: Vec<((Variable, bool), u64)> = Vec::new();
         for entry in self.entries.iter().filter(|entry| entry.operation.is_global()) {
             let Some(variable) = entry.variable else { continue };
             let key = (variable, entry.operation == Operation::GlobalStore);
             match buffers.iter_mut().find(|(known, _)| *known == key) {
-                Some((_, bytes)) => *bytes += entry.counts.bytes_moved,
-                None => buffers.push((key, entry.counts.bytes_moved)),
+                Some((_, bytes)) => *bytes += bytes_of(&entry.counts),
+                None => buffers.push((key, bytes_of(&entry.counts))),
             }
         }
         buffers.iter().map(|((variable, _), bytes)| (variable.bytes as u64).min(*bytes)).sum()

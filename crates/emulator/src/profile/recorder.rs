@@ -13,12 +13,17 @@ use super::{Counts, Entry, Operation, Profile};
 use crate::machine::Thread;
 use crate::{At, Launch, Variable, WARP_SIZE};
 
+/// Lanes this far behind are waiting for something, and are not going to join these requests.
+const MOST_OPEN: usize = 1 << 14;
+
 pub struct Recorder {
     /// By location, operation, variable and width.
     places: FxHashMap<(usize, Operation, usize, usize), usize>,
     sites: Vec<Site>,
     /// For each warp, a bit for each lane that has ended or never was.
     absent: Vec<u32>,
+    /// For each warp, a number of meetings passed, and the lanes that wait at the next one.
+    waiting: Vec<(u32, u32)>,
 }
 
 struct Site {
@@ -54,7 +59,8 @@ impl Recorder {
         let absent = |first| u32::MAX.checked_shl((threads - first) as u32).unwrap_or(0);
         let absent: Vec<_> = (0..threads).step_by(WARP_SIZE).map(absent).collect();
         let absent = absent.repeat(launch.cluster as usize);
-        Self { places: FxHashMap::default(), sites: Vec::new(), absent }
+        let waiting = vec![(0, 0); absent.len()];
+        Self { places: FxHashMap::default(), sites: Vec::new(), absent, waiting }
     }
 
     /// One lane's access of `width` bytes. With no `address`, the lane sits this request out.
@@ -66,7 +72,7 @@ impl Recorder {
         at: At,
     ) {
         let (warp, lane, warps) = (warp_of(thread), thread.lane(), self.absent.len());
-        let absent = self.absent[warp];
+        let absent = self.absent[warp] | self.lanes_waiting(thread);
         let site = self.site(operation, Some(variable), width, at);
         site.warps.resize_with(warps, Queue::default);
         if site.warps[warp].meetings_passed != thread.meetings_passed.get() {
@@ -76,13 +82,14 @@ impl Recorder {
             site.warps[warp] = Queue { meetings_passed, open, ..Queue::default() };
         }
         let queue = &mut site.warps[warp];
-        let place = queue.passed[lane] - queue.retired;
-        queue.passed[lane] += 1;
+        let place = queue.passed[lane].saturating_sub(queue.retired);
+        queue.passed[lane] = queue.retired + place + 1;
         if place == queue.open.len() {
             queue.open.push_back(Default::default());
         }
         queue.open[place].0 |= 1 << lane;
         queue.open[place].1[lane] = address.map(|address| address - variable.start);
+        let absent = if queue.open.len() > MOST_OPEN { u32::MAX } else { absent };
         site.retire(warp, absent);
     }
 
@@ -95,6 +102,16 @@ impl Recorder {
         at: At,
     ) {
         self.site(operation, variable, 0, at).tally.counts += counts;
+    }
+
+    pub fn wait_at_meeting(&mut self, thread: &Thread) {
+        let lanes = self.lanes_waiting(thread) | 1 << thread.lane();
+        self.waiting[warp_of(thread)] = (thread.meetings_passed.get(), lanes);
+    }
+
+    fn lanes_waiting(&self, thread: &Thread) -> u32 {
+        let (meetings_passed, lanes) = self.waiting[warp_of(thread)];
+        if meetings_passed == thread.meetings_passed.get() { lanes } else { 0 }
     }
 
     pub fn end_thread(&mut self, thread: &Thread) {
