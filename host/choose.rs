@@ -58,7 +58,7 @@ static MATMULS: [Costs; 6] = [
         kernel: &catalog::VECTORIZED,
         tile: (vectorized::TILING.tile, vectorized::BK),
         launch: 4.0,
-        per_tile: 1.2,
+        per_tile: 1.5,
         step: 0.88,
         lone_step: 1.2,
         per_value_and_line: (0.0, 0.0),
