@@ -38,7 +38,10 @@ pub fn examine() -> Output {
         lines.add(topic, found);
         help.iter().for_each(|help| lines.add("", format!("help: {help}")));
     }
-    let entry = |Finding { topic, found, help }| json!({ "topic": topic, "found": found, "ok": Option::is_none(&help), "help": help });
+    let entry = |Finding { topic, found, help }| {
+        let ok = help.is_none();
+        json!({ "topic": topic, "found": found, "ok": ok, "help": help })
+    };
     let checks: Vec<_> = findings.into_iter().map(entry).collect();
     Output { text: lines.into_text(), json: json!({ "checks": checks }), error: None }
 }

@@ -7,4 +7,5 @@ mod diagnosis;
 mod memory;
 mod order;
 mod races;
+mod random_programs;
 mod traffic;

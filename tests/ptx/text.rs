@@ -27,7 +27,8 @@ fn declares_no_local_memory(module: Module) -> Result<(), Failed> {
 
 fn holds_no_path_of_this_machine(module: Module) -> Result<(), Failed> {
     let paths: Vec<_> = module.strings().filter(|text| text.ends_with(".rs")).collect();
-    assert!(!paths.is_empty(), "found no panic location to check");
+    // A module none of whose bounds checks can fail names no file.
+    assert_eq!(paths.is_empty(), !module.text.contains("trap;"), "{paths:?}");
     for path in paths {
         let is_absolute = path.starts_with(['/', '\\']) || path.contains(':');
         assert!(!is_absolute && !path.contains("registry"), "{path}");

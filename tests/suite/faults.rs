@@ -13,7 +13,10 @@ use crate::harness::{On, Suite, cases};
 const TWO_BLOCKS: Launch = Launch { grid: Dim3::x(2), block: Dim3::x(32) };
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, On::BothUnchecked; a_panic_in_a_view_names_its_line, a_panic_in_an_assertion_names_its_line);
+    cases!(suite, On::BothUnchecked;
+        a_panic_in_a_view_names_its_line,
+        a_panic_in_an_assertion_names_its_line,
+    );
     cases!(suite, On::Gpu; rejected_ptx_comes_with_the_drivers_log);
 }
 

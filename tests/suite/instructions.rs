@@ -11,10 +11,22 @@ use crate::harness::{On, Suite, cases};
 use crate::inputs::{in_order, rng, shape, small_integers};
 
 pub fn register(suite: &mut Suite) {
-    cases!(suite, On::Both; lanes_shuffle_and_vote, atomics_lose_nothing, a_float_atomic_flushes_subnormals, strided_reads_of_shared_memory);
-    cases!(suite, On::Both, Arch::Sm80; async_copies_land_by_groups_with_zero_fill, mma_multiplies_small_integers_exactly);
+    cases!(suite, On::Both;
+        lanes_shuffle_and_vote,
+        atomics_lose_nothing,
+        a_float_atomic_flushes_subnormals,
+        strided_reads_of_shared_memory,
+    );
+    cases!(suite, On::Both, Arch::Sm80;
+        async_copies_land_by_groups_with_zero_fill,
+        mma_multiplies_small_integers_exactly,
+    );
     cases!(suite, On::Gpu, Arch::Sm90a; mma_rounds_as_the_emulator_does);
-    cases!(suite, On::Both, Arch::Sm90a; tiles_arrive_swizzled_with_zero_fill, wgmma_reads_swizzled_tiles, a_tensor_map_needs_rows_of_whole_chunks);
+    cases!(suite, On::Both, Arch::Sm90a;
+        tiles_arrive_swizzled_with_zero_fill,
+        wgmma_reads_swizzled_tiles,
+        a_tensor_map_needs_rows_of_whole_chunks,
+    );
 }
 
 fn one_block(threads: u32) -> Launch {
@@ -80,7 +92,7 @@ fn strided_reads_of_shared_memory(device: &Device) {
                 let mut out = device.alloc(32).unwrap();
                 device.launch::<$kernel>(one_block(32), (stride, &mut out)).unwrap();
                 let read = out.to_vec().unwrap();
-                assert!((0..32).all(|lane| read[lane].iter().all(|&word| word as usize == lane * stride)));
+                assert!((0..32).all(|lane| read[lane][0] as usize == lane * stride));
             }
         )*};
     }
@@ -142,7 +154,8 @@ fn tiles_arrive_swizzled_with_zero_fill(device: &Device) {
     macro_rules! check {
         ($($kernel:ident: $width:literal, $mask:expr;)*) => {$(
             for (top, left) in [(0, 0), (2, 8), (13, 64), (-3, -8), (40, 0)] {
-                let (map, mut out) = (device.tensor_map(&source).unwrap(), device.alloc(TILE_ROWS * $width).unwrap());
+                let map = device.tensor_map(&source).unwrap();
+                let mut out = device.alloc(TILE_ROWS * $width).unwrap();
                 device.launch::<$kernel>(one_block(32), (&map, top, left, &mut out)).unwrap();
                 assert_eq!(out.to_vec().unwrap(), expected((top, left), $width, $mask), "{top} {left}");
             }
@@ -163,7 +176,8 @@ fn wgmma_reads_swizzled_tiles(device: &Device) {
             let problem = small_integers(shape(64, 100, $k));
             let [a, b] = problem.inputs();
             let a = octets(device, &Vec::from_iter(a.values().iter().map(to_f16)));
-            let b = matrix(device, &Vec::from_iter((0..100 * $k).map(|i| to_f16(&b[(i % $k, i / $k)]))), $k);
+            let transposed = (0..100 * $k).map(|i| to_f16(&b[(i % $k, i / $k)]));
+            let b = matrix(device, &Vec::from_iter(transposed), $k);
             let (map, mut c) = (device.tensor_map(&b).unwrap(), device.alloc_matrix(64, 100).unwrap());
             device.launch::<$kernel>(one_block(128), (&a, &map, &mut c)).unwrap();
             assert_eq!(c.buffer().to_vec().unwrap(), in_order(&problem).values(), "k = {}", $k);

@@ -22,7 +22,11 @@ pub fn register(suite: &mut Suite) {
             nan_and_infinity_land_where_naive_puts_them,
             overflow_lands_where_naive_puts_it,
         );
-        cases!(suite, On::Gpu, kernel: a_side_may_need_more_than_65535_blocks, long_sums_are_verified, the_emulator_gives_the_same_bits);
+        cases!(suite, On::Gpu, kernel:
+            a_side_may_need_more_than_65535_blocks,
+            long_sums_are_verified,
+            the_emulator_gives_the_same_bits,
+        );
         if !kernel.name.starts_with("split") {
             cases!(suite, On::Both, kernel: adds_in_the_order_of_k);
         }

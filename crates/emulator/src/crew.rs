@@ -91,7 +91,8 @@ impl<'a> Crew<'a> {
         Self { workers, launch, settings, pool: None }
     }
 
-    /// The work of `clusters`, up to the first that stopped or must be run again. `None` if no thread could be started.
+    /// The work of `clusters`, up to the first that stopped or must be run again. `None` if no
+    /// thread could be started.
     pub fn run(&mut self, clusters: Vec<u64>) -> Option<Vec<Work>> {
         let new_pool = || ThreadPoolBuilder::new().num_threads(self.workers).build().ok();
         let pool = self.pool.take().or_else(new_pool)?;

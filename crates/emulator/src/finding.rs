@@ -56,7 +56,8 @@ pub enum Cause {
     #[error("only {arrived} of {expected} threads reach this warp instruction")]
     DivergentWarp { arrived: u32, expected: u32 },
     #[error(
-        "deadlock: `{barrier}` can never end its phase (arrivals due: {arrivals_due}, bytes due: {bytes_due})"
+        "deadlock: `{barrier}` can never end its phase \
+         (arrivals due: {arrivals_due}, bytes due: {bytes_due})"
     )]
     Deadlock { barrier: Element, arrivals_due: u32, bytes_due: i64 },
     #[error("endless loop: a block was still running after {deadline:.1?}")]

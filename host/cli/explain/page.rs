@@ -54,7 +54,11 @@ fn launch<'a>(profile: &Profile, source: &impl Fn(&str) -> Option<&'a str>) -> M
         p.limit { (profile.limit()) }
         div.scrolls {
             table {
-                tr { @for (nth, name) in table::HEADER.iter().enumerate() { th class=[kind(nth)] { (name) } } }
+                tr {
+                    @for (nth, name) in table::HEADER.iter().enumerate() {
+                        th class=[kind(nth)] { (name) }
+                    }
+                }
                 @for row in table::rows(profile) {
                     tr.first[!row[0].is_empty()] {
                         @for (nth, cell) in row.iter().enumerate() { td class=[kind(nth)] { (cell) } }

@@ -16,7 +16,7 @@ pub fn figure(entry: &Entry) -> Markup {
     let Some((request, variable)) = entry.sample.as_ref().zip(entry.variable.as_ref()) else {
         return html! {};
     };
-    let ([x, y, z], counts) = (request.block, request.counts());
+    let ([x, y, z], warp, counts) = (request.block, request.warp, request.counts());
     let ((memory, height), is_wasteful, cost) = match request.space {
         Space::Global => {
             let (sectors, used, moved) = (counts.sectors, counts.bytes_used, counts.bytes_moved);
@@ -33,7 +33,7 @@ pub fn figure(entry: &Entry) -> Markup {
             figcaption {
                 b { (entry.operation.name()) " of " code { (variable.name) } } " "
                 span.cost.bad[is_wasteful] { (cost) }
-                small { "The costliest request: warp " (request.warp) " of block (" (x) ", " (y) ", " (z) ")" }
+                small { (format!("The costliest request: warp {warp} of block ({x}, {y}, {z})")) }
             }
             svg viewBox=(format!("-1 -1 {} {}", WIDTH + 2.0, height + 2.0)) role="img" aria-label=(cost) {
                 (memory)
@@ -41,6 +41,11 @@ pub fn figure(entry: &Entry) -> Markup {
             }
         }
     }
+}
+
+/// Finer than a screen shows, and short in the file.
+fn tenths(length: f64) -> String {
+    format!("{length:.1}")
 }
 
 fn some(count: u64, thing: &str) -> String {
@@ -73,7 +78,7 @@ fn lanes(request: &Request, variable: &Variable) -> Markup {
 
 fn wire(lane: usize, to: f64, collides: bool) -> Markup {
     let from = (lane as f64 + 0.5) * COLUMN;
-    html! { line.wire.bad[collides] x1=(from) y1=(LANE_HEIGHT) x2=(format!("{to:.1}")) y2=(MEMORY_TOP) {} }
+    html! { line.wire.bad[collides] x1=(from) y1=(LANE_HEIGHT) x2=(tenths(to)) y2=(MEMORY_TOP) {} }
 }
 
 /// The sectors in the order of their addresses, with a gap wherever others lie between.
@@ -96,7 +101,8 @@ fn sectors_of(request: &Request, variable: &Variable) -> (Markup, f64) {
     let used = size * request.width as f64 / SECTOR_BYTES as f64;
     let piece = |class: &str, offset, width: f64| {
         html! {
-            rect class=(class) x=(format!("{:.1}", x_of(offset))) y=(MEMORY_TOP) width=(format!("{width:.1}")) height=(SECTOR_HEIGHT) {
+            rect class=(class) x=(tenths(x_of(offset))) y=(MEMORY_TOP)
+                width=(tenths(width)) height=(SECTOR_HEIGHT) {
                 title { (variable.element(offset)) }
             }
         }
@@ -109,7 +115,9 @@ fn sectors_of(request: &Request, variable: &Variable) -> (Markup, f64) {
         @for &offset in &offsets { (piece("used", offset, used)) }
         @for sector in &sectors { (piece("sector", sector * SECTOR_BYTES, size)) }
         @for (offset, (class, shift)) in ends.into_iter().zip([("start", 0.0), ("end", used)]) {
-            text class=(class) x=(format!("{:.1}", x_of(offset) + shift)) y=(label) { (variable.element(offset)) }
+            text class=(class) x=(tenths(x_of(offset) + shift)) y=(label) {
+                (variable.element(offset))
+            }
         }
     };
     (markup, label + 4.0)
@@ -139,7 +147,8 @@ fn banks_of(request: &Request, variable: &Variable) -> (Markup, f64) {
                 passes + rivals(word).filter(|&&other| other < word).count(),
             );
             cells.push(html! {
-                rect.used.bad[rivals(word).count() > 1] x=(x + 1.0) y=(MEMORY_TOP + 1.0 + pass as f64 * row) width=(across - 2.0) height=(row - 1.0) {
+                rect.used.bad[rivals(word).count() > 1] x=(x + 1.0) y=(MEMORY_TOP + 1.0 + pass as f64 * row)
+                    width=(across - 2.0) height=(row - 1.0) {
                     title { (variable.element(word * BANK_BYTES)) ", in pass " (pass + 1) }
                 }
             });

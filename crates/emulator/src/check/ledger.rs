@@ -3,8 +3,9 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::shadow::{Stamp, WORD};
-use super::{Checker, Found, first_byte, key};
+use super::Checker;
+use super::found::{Found, first_byte, key};
+use super::stamp::{Stamp, WORD};
 use crate::journal::Journal;
 use crate::{Cause, Finding, Launch, SECTOR, Space, Witness};
 
@@ -48,7 +49,7 @@ impl Ledger {
                 }
             }
         }
-        found.0.into_iter().map(|(_, finding)| finding)
+        found.into_findings()
     }
 }
 

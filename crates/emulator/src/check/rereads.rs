@@ -6,7 +6,8 @@
 
 use std::cell::Cell;
 
-use super::shadow::{WORD, Word, next_stride};
+use super::shadow::Word;
+use super::stamp::{WORD, next_stride};
 use crate::At;
 
 /// For each word of a block's shared memory. It is empty unless checks are on.

@@ -118,8 +118,8 @@ impl fmt::Display for Limit<'_> {
             ),
             Self::Uncoalesced(entry) => write!(
                 f,
-                "Uncoalesced access limits it: {} touches {:.1} sectors a request and uses {:.0}% of them, \
-                 so give neighbouring threads neighbouring addresses.",
+                "Uncoalesced access limits it: {} touches {:.1} sectors a request and uses \
+                 {:.0}% of them, so give neighbouring threads neighbouring addresses.",
                 subject(entry),
                 each(entry.counts.sectors, entry),
                 100.0 * entry.counts.bytes_used as f64 / entry.counts.bytes_moved.max(1) as f64,
@@ -132,25 +132,27 @@ impl fmt::Display for Limit<'_> {
             ),
             Self::BankConflicts(entry) => write!(
                 f,
-                "Bank conflicts limit it: {} takes {:.1} passes a request, so pad the rows or change the stride.",
+                "Bank conflicts limit it: {} takes {:.1} passes a request, so pad the rows or \
+                 change the stride.",
                 subject(entry),
                 each(entry.counts.passes, entry),
             ),
             Self::IdleLanes(entry) => write!(
                 f,
-                "Idle lanes limit it: {} has {:.1} of 32 lanes active, so give the work to neighbouring threads.",
+                "Idle lanes limit it: {} has {:.1} of 32 lanes active, so give the work to \
+                 neighbouring threads.",
                 subject(entry),
                 each(entry.counts.lanes, entry),
             ),
             Self::GlobalRequests => write!(
                 f,
-                "The number of global requests limits it: it fetches the same values again and again, \
-                 so keep them in shared memory or registers."
+                "The number of global requests limits it: it fetches the same values again and \
+                 again, so keep them in shared memory or registers."
             ),
             Self::SharedRequests => write!(
                 f,
-                "The number of shared-memory requests limits it, so use each value that a thread reads \
-                 for more arithmetic, or read wider."
+                "The number of shared-memory requests limits it, so use each value that a thread \
+                 reads for more arithmetic, or read wider."
             ),
             Self::Arithmetic => {
                 write!(f, "Arithmetic limits it: only the tensor cores can do more.")
