@@ -1,11 +1,13 @@
 //! Coroutines that take turns on one stack.
 //!
 //! Mapping a stack for each of 1024 threads would take longer than most kernels run. But a thread
-//! that waits is using only a few hundred bytes of its stack. So those are copied aside, and copied
+//! that waits is using only about a kilobyte of its stack. So those are copied aside, and copied
 //! back to the same addresses before it goes on.
 
+use std::cell::{Cell, RefCell};
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
+use std::ops::Range;
 use std::panic::{self, AssertUnwindSafe};
 use std::{hint, io, ptr, slice, thread};
 
@@ -15,11 +17,17 @@ use corosensei::{Coroutine, CoroutineResult};
 /// Only the pages that are touched take memory.
 const STACK_BYTES: usize = 2 << 20;
 
+/// Enough for a block of a plain kernel, so that the shelf need not grow step by step.
+const SHELF_BYTES: usize = 1 << 20;
+
 /// The stack of one CPU thread's fibers.
 pub struct Stack<Y> {
     memory: DefaultStack,
     /// How far below its mark the act of suspending reaches.
     reach: usize,
+    /// The bytes of the fibers that are suspended. It is emptied when the last of them is gone.
+    shelf: RefCell<Vec<MaybeUninit<u8>>>,
+    fibers: Cell<usize>,
     marker: PhantomData<Y>,
 }
 
@@ -30,7 +38,9 @@ pub struct Yielder<'a, Y>(&'a corosensei::Yielder<(), (Y, usize)>);
 pub struct Fiber<'a, Y: 'static> {
     coroutine: Coroutine<(), (Y, usize), (), Borrowed<'a>>,
     stack: &'a Stack<Y>,
-    saved: Vec<MaybeUninit<u8>>,
+    /// Its place on the shelf, and how much of that holds its bytes.
+    place: Range<usize>,
+    saved: usize,
 }
 
 /// What a turn ends with: a value and the rest of the fiber, its return, or its panic.
@@ -51,7 +61,9 @@ impl<Y: 'static> Stack<Y> {
     pub fn new(sample: Y) -> io::Result<Self> {
         const PAINTED: usize = 8 << 10;
         const PAINT: u8 = 0xa5;
-        let stack = Self { memory: DefaultStack::new(STACK_BYTES)?, reach: 0, marker: PhantomData };
+        let (memory, shelf) =
+            (DefaultStack::new(STACK_BYTES)?, Vec::with_capacity(SHELF_BYTES).into());
+        let stack = Self { memory, reach: 0, shelf, fibers: Cell::new(0), marker: PhantomData };
         let bottom = stack.top() - PAINTED;
         // SAFETY: the range lies inside the stack, which nothing else uses yet.
         let (mark, lowest) = unsafe {
@@ -80,8 +92,9 @@ impl<Y: 'static> Stack<Y> {
         let body = |yielder: &_, ()| body(Yielder(yielder));
         // SAFETY: the closure borrows for `'a`, and so does the fiber that owns the coroutine.
         let coroutine = unsafe { Coroutine::with_stack_unchecked(Borrowed(&self.memory), body) };
+        self.fibers.update(|count| count + 1);
         // SAFETY: the caller's promise.
-        unsafe { Fiber { coroutine, stack: self, saved: Vec::new() }.resume() }
+        unsafe { Fiber { coroutine, stack: self, place: 0..0, saved: 0 }.resume() }
     }
 
     fn top(&self) -> usize {
@@ -104,15 +117,27 @@ impl<'a, Y> Fiber<'a, Y> {
         let bottom = mark - self.stack.reach;
         // SAFETY: the range lies inside the stack, which is idle.
         let used = unsafe { slice::from_raw_parts(bottom as *const _, self.stack.top() - bottom) };
-        self.saved.extend_from_slice(used);
+        self.save(used);
         Ok(Some((value, self)))
     }
 
+    fn save(&mut self, used: &[MaybeUninit<u8>]) {
+        let mut shelf = self.stack.shelf.borrow_mut();
+        if used.len() > self.place.len() {
+            self.place = shelf.len()..shelf.len() + used.len();
+            shelf.extend_from_slice(used);
+        } else {
+            shelf[self.place.start..][..used.len()].copy_from_slice(used);
+        }
+        self.saved = used.len();
+    }
+
     fn restore(&mut self) {
-        let bottom = (self.stack.top() - self.saved.len()) as *mut MaybeUninit<u8>;
+        let shelf = self.stack.shelf.borrow();
+        let saved = &shelf[self.place.start..][..std::mem::take(&mut self.saved)];
+        let bottom = (self.stack.top() - saved.len()) as *mut MaybeUninit<u8>;
         // SAFETY: these bytes came from there, and the stack is idle.
-        unsafe { bottom.copy_from_nonoverlapping(self.saved.as_ptr(), self.saved.len()) };
-        self.saved.clear();
+        unsafe { bottom.copy_from_nonoverlapping(saved.as_ptr(), saved.len()) };
     }
 }
 
@@ -120,6 +145,10 @@ impl<Y> Drop for Fiber<'_, Y> {
     /// The coroutine is dropped next, and unwinds what it finds on the stack.
     fn drop(&mut self) {
         self.restore();
+        self.stack.fibers.update(|count| count - 1);
+        if self.stack.fibers.get() == 0 {
+            self.stack.shelf.borrow_mut().clear();
+        }
     }
 }
 

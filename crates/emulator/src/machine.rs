@@ -235,6 +235,12 @@ impl<'a> Thread<'a> {
     pub fn run(&self) {
         CURRENT.set(ptr::from_ref(self).cast());
         (self.cluster.launch.body)();
+        self.end();
+    }
+
+    /// Kept out of `run`, whose frame is copied at every pause.
+    #[inline(never)]
+    fn end(&self) {
         self.block.ended_threads.update(|count| count + 1);
         self.record(|recorder| recorder.end_thread(self));
         self.check_visits();

@@ -1,5 +1,6 @@
 //! Runs the threads of one cluster in turns, until all have ended or none can go on.
 
+use std::collections::VecDeque;
 use std::time::Instant;
 
 use crate::check::Checker;
@@ -48,14 +49,13 @@ fn take_turns(
     stack: &Stack<Pause>,
 ) -> Result<(), Stop> {
     let start = Instant::now();
-    let mut tasks = Vec::new();
+    let mut tasks = VecDeque::with_capacity(cluster.threads());
     for id in 0..cluster.threads() {
         cluster.pulse.resume(id, None);
         // SAFETY: the scheduler is no fiber, and only a running thread reaches its `Thread`.
         let turn = unsafe { stack.start(move |yielder| Thread::new(cluster, id, yielder).run()) };
         tasks.extend(after_turn(cluster, id, turn)?);
     }
-    let mut next_round = Vec::with_capacity(tasks.len());
     while !tasks.is_empty() {
         if !(assignment.is_wanted)() {
             return Err(Stop::RunAgain);
@@ -65,12 +65,12 @@ fn take_turns(
             cluster.pulse.note_overdue_round();
         }
         let progress = cluster.progress.get();
-        for Task { id, wait, fiber } in tasks.drain(..) {
+        for _ in 0..tasks.len() {
+            let Some(Task { id, wait, fiber }) = tasks.pop_front() else { break };
             cluster.pulse.resume(id, Some(wait.at));
             // SAFETY: as above.
-            next_round.extend(after_turn(cluster, id, unsafe { fiber.resume() })?);
+            tasks.extend(after_turn(cluster, id, unsafe { fiber.resume() })?);
         }
-        std::mem::swap(&mut tasks, &mut next_round);
         if cluster.progress.get() == progress {
             let waits: Vec<_> = tasks.iter().map(|task| (task.id, task.wait)).collect();
             return Err(Stop::Fault(Box::new(stall::explain(cluster, &waits))));
