@@ -170,11 +170,16 @@ pub fn parse() -> Cli {
 impl MatmulArgs {
     /// The shape of the random matrices, if that is what was asked for.
     pub fn shape(&self) -> Option<Shape> {
-        match self.sides[..] {
-            [n] => Some(Shape { m: n, n, k: n }),
-            [m, n, k] => Some(Shape { m, n, k }),
-            _ => None,
-        }
+        shape_of(&self.sides)
+    }
+}
+
+/// Reads `N` or `M N K`.
+fn shape_of(sides: &[usize]) -> Option<Shape> {
+    match *sides {
+        [n] => Some(Shape { m: n, n, k: n }),
+        [m, n, k] => Some(Shape { m, n, k }),
+        _ => None,
     }
 }
 
@@ -192,15 +197,13 @@ impl SubjectArgs {
     /// With no sizes given, a matmul gets `shape` and a vector gets `len`.
     pub fn subject(&self, (shape, len): (Shape, usize)) -> warpsmith::Result<Subject> {
         let kernel = catalog::named(&self.kernel)?;
+        let wrong_sizes = Error::WrongSizes { kernel: kernel.name, count: self.sizes.len() };
         let task = match (kernel.op, &self.sizes[..]) {
             (Op::Matmul, []) => Task::Matmul(shape),
-            (Op::Matmul, &[n]) => Task::Matmul(Shape { m: n, n, k: n }),
-            (Op::Matmul, &[m, n, k]) => Task::Matmul(Shape { m, n, k }),
+            (Op::Matmul, sides) => Task::Matmul(shape_of(sides).ok_or(wrong_sizes)?),
             (Op::Vecadd, [] | [_]) => Task::Vecadd(*self.sizes.first().unwrap_or(&len)),
             (Op::Saxpy, [] | [_]) => Task::Saxpy(*self.sizes.first().unwrap_or(&len)),
-            (_, sizes) => {
-                return Err(Error::WrongSizes { kernel: kernel.name, count: sizes.len() });
-            }
+            _ => return Err(wrong_sizes),
         };
         Ok(Subject { kernel, task, block: self.block, seed: self.seed, deadline: self.deadline })
     }

@@ -49,10 +49,7 @@ pub fn heading(command: &str, subject: &Subject, inspection: &Inspection) -> Lin
 }
 
 pub fn describe(findings: &[Finding]) -> String {
-    findings
-        .iter()
-        .map(|finding| format!("\nerror: {finding}\n  help: {}\n", finding.cause.help()))
-        .collect()
+    findings.iter().map(Finding::describe).collect()
 }
 
 /// The keys that `explain` has too.

@@ -176,6 +176,11 @@ impl Finding {
         self
     }
 
+    /// The paragraph that a report gives it: the error, and then its cure.
+    pub fn describe(&self) -> String {
+        format!("\nerror: {self}\n  help: {}\n", self.cause.help())
+    }
+
     fn is_about_the_same_variable(&self, other: &Self) -> bool {
         let name = |finding: &Self| finding.cause.element().map(|element| element.name);
         self.kernel == other.kernel && name(self) == name(other)
@@ -251,6 +256,13 @@ pub struct SourceLine {
     pub file: String,
     /// The line, counted from 1.
     pub line: u32,
+}
+
+impl SourceLine {
+    /// Without its folders, as in `naive.rs:12`.
+    pub fn short(&self) -> String {
+        format!("{}:{}", self.file.rsplit('/').next().unwrap_or_default(), self.line)
+    }
 }
 
 impl From<&Location<'_>> for SourceLine {

@@ -25,7 +25,8 @@ pub struct Memory {
 
 // SAFETY: it owns its bytes, as a `Box` would.
 unsafe impl Send for Memory {}
-// SAFETY: whatever changes the bytes is an `unsafe fn`.
+// SAFETY: the bytes change only through `overwrite` or a kernel's raw pointer, and both take
+// `unsafe`. What else changes is atomic.
 unsafe impl Sync for Memory {}
 
 impl Memory {

@@ -54,7 +54,9 @@ impl EmulatorOptions {
         let named = info.params.iter().zip(loans);
         let arguments: Vec<_> =
             named.filter_map(|(name, loan)| argument(info.name, name, loan.as_ref()?)).collect();
-        self.log.iter().for_each(|log| log.note_arguments(info.name, &arguments));
+        if let Some(log) = &self.log {
+            log.note_arguments(info.name, &arguments);
+        }
         let launch = emulator::Launch {
             kernel: info.name,
             // SAFETY: the caller's promise. The launch holds its buffers, and has the shared memory.
@@ -67,7 +69,9 @@ impl EmulatorOptions {
         };
         let outcome = emulator::run(launch, &self.settings);
         let fault = outcome.fault.clone();
-        self.log.iter().zip([outcome]).for_each(|(log, outcome)| log.note_outcome(outcome));
+        if let Some(log) = &self.log {
+            log.note_outcome(outcome);
+        }
         fault.map_or(Ok(()), |fault| Err(Error::Fault(Box::new(fault))))
     }
 

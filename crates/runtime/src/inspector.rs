@@ -88,9 +88,7 @@ impl Inspector {
     /// Panics, with every finding and its cure, unless there is none.
     #[track_caller]
     pub fn assert_no_findings(&self) {
-        let describe =
-            |finding: &Finding| format!("\nerror: {finding}\n  help: {}\n", finding.cause.help());
-        let text: String = self.findings().iter().map(describe).collect();
+        let text: String = self.findings().iter().map(Finding::describe).collect();
         assert!(text.is_empty(), "{text}");
     }
 

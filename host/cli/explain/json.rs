@@ -41,9 +41,7 @@ fn launch(profile: &Profile) -> Value {
 }
 
 fn counts(entries: &[Entry]) -> Value {
-    let total = |select: fn(Operation) -> bool| -> Counts {
-        entries.iter().filter(|entry| select(entry.operation)).map(|entry| entry.counts).sum()
-    };
+    let total = |select: fn(Operation) -> bool| Counts::total(entries, select);
     let loads = total(|operation| operation == Operation::GlobalLoad);
     let stores = total(|operation| operation == Operation::GlobalStore);
     let (shared, all, global_bytes) =

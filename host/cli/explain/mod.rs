@@ -38,8 +38,9 @@ pub fn run(args: &ExplainArgs) -> Result<Output> {
 
     let profiles = &inspection.profiles;
     for profile in profiles {
-        text += &format!("\n{}\n{}\n", title(profile), as_text(profile));
-        text += &format!("{:<9} {}\n", "limit", profile.limit());
+        let mut limit = Lines::default();
+        limit.add("limit", profile.limit().to_string());
+        text += &format!("\n{}\n{}\n{}", title(profile), as_text(profile), limit.into_text());
     }
     let mut totals = Lines::default();
     summary(&subject, profiles).iter().for_each(|(label, words)| totals.add(label, words));

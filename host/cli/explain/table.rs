@@ -28,8 +28,7 @@ type Row = [String; HEADER.len()];
 pub fn rows(profile: &Profile) -> Vec<Row> {
     let mut rows = Vec::new();
     for line in profile.lines() {
-        let at = &line[0].at;
-        let mut place = format!("{}:{}", at.file.rsplit('/').next().unwrap_or_default(), at.line);
+        let mut place = line[0].at.short();
         for Entry { operation, variable, counts, .. } in line {
             let name = variable.map_or("", |variable| variable.name);
             rows.push(row(
@@ -59,8 +58,7 @@ pub fn rows(profile: &Profile) -> Vec<Row> {
 }
 
 pub fn global_bytes(entries: &[Entry]) -> u64 {
-    let global = entries.iter().filter(|entry| entry.operation.is_global());
-    global.map(|entry| entry.counts.bytes_moved).sum()
+    Counts::total(entries, Operation::is_global).bytes_moved
 }
 
 fn row(place: String, operation: Operation, name: &str, counts: Counts, global_bytes: u64) -> Row {

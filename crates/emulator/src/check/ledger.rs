@@ -3,13 +3,11 @@
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::Checker;
 use super::found::{Found, first_byte, key};
-use super::stamp::{Stamp, WORD};
+use super::stamp::Stamp;
+use super::{Checker, WORDS};
 use crate::journal::Journal;
-use crate::{Cause, Finding, Launch, SECTOR, Space, Witness};
-
-const WORDS: usize = SECTOR / WORD;
+use crate::{Cause, Finding, Launch, Space, Witness};
 
 /// For each word of the outputs, the first cluster that touched it in each way.
 #[derive(Default)]

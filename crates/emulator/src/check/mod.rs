@@ -25,6 +25,9 @@ pub use visits::Visits;
 use crate::machine::{Block, Thread};
 use crate::{Argument, At, Cause, Finding, Launch, SECTOR, Space};
 
+/// The words in a sector.
+const WORDS: usize = SECTOR / WORD;
+
 /// Watches one cluster.
 pub struct Checker {
     now: u32,
@@ -118,7 +121,6 @@ impl Thread<'_> {
         at: At,
     ) {
         self.check(|Checker { now, settled, global, found, .. }| {
-            const WORDS: usize = SECTOR / WORD;
             global.resize_with(global.len().max((place + 1) * WORDS), Word::default);
             let (words, bytes) = shadow::words(range.start, range.len());
             let new = Stamp::new(kind, self.id, *now, at).with_bytes(bytes);

@@ -91,10 +91,9 @@ impl Word {
 
     /// Notes how far that series has come.
     pub fn end_series(&mut self, last: u16, stride: u16) {
-        self.reads
-            .last_mut()
-            .into_iter()
-            .for_each(|series| (series.last, series.stride) = (last, stride));
+        if let Some(series) = self.reads.last_mut() {
+            (series.last, series.stride) = (last, stride);
+        }
     }
 
     /// Whether all of these bytes have been written.

@@ -85,9 +85,11 @@ pub unsafe fn wgmma_m64n128k16(d: &mut Sums, a: [u32; 4], b: u64, accumulate: bo
         thread.record_flops(Operation::TensorCore, 2 * 16 * d.len() as u64, at);
         // The warp reads all of B, and one lane stands for it.
         let b = Descriptor(b);
-        for octet in b.octets().filter(|_| thread.lane() == 0) {
-            let octet = thread.shared_range(octet.start as u32, OCTET_BYTES, at);
-            thread.check_shared(Kind::Product, thread.block, octet, at);
+        if thread.lane() == 0 {
+            for octet in b.octets() {
+                let octet = thread.shared_range(octet.start as u32, OCTET_BYTES, at);
+                thread.check_shared(Kind::Product, thread.block, octet, at);
+            }
         }
         let rows = thread.exchange(&a, at, |lanes| rows_of_a(lanes, thread.lane()));
         let (ticket, rows) = (thread.products.hold(d, at), rows.map(Factors::of_f16));

@@ -105,8 +105,7 @@ impl fmt::Display for Limit<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let subject = |entry: &Entry| {
             let name = entry.variable.map_or("memory", |variable| variable.name);
-            let file = entry.at.file.rsplit('/').next().unwrap_or_default();
-            format!("the {} of `{name}` at {file}:{}", entry.operation.name(), entry.at.line)
+            format!("the {} of `{name}` at {}", entry.operation.name(), entry.at.short())
         };
         let each = |count: u64, entry: &Entry| count as f64 / entry.counts.requests.max(1) as f64;
         match *self {

@@ -112,6 +112,11 @@ impl Operation {
 }
 
 impl Counts {
+    /// The sum over those of `entries` whose operation `select` picks.
+    pub fn total(entries: &[Entry], select: impl Fn(Operation) -> bool) -> Self {
+        entries.iter().filter(|entry| select(entry.operation)).map(|entry| entry.counts).sum()
+    }
+
     /// The mean number of lanes in a request, if there was any.
     pub fn lanes_per_request(&self) -> Option<f64> {
         (self.requests > 0).then(|| self.lanes as f64 / self.requests as f64)
@@ -147,7 +152,7 @@ impl Profile {
 
     /// The sum over the operations that `select` picks.
     pub fn total(&self, select: impl Fn(Operation) -> bool) -> Counts {
-        self.entries.iter().filter(|entry| select(entry.operation)).map(|entry| entry.counts).sum()
+        Counts::total(&self.entries, select)
     }
 
     /// The entries of each source line.
