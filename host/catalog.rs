@@ -5,10 +5,9 @@ use std::fmt;
 use warpsmith_device::kernel::KernelInfo;
 use warpsmith_device::{Bf16, Dim3, F16};
 use warpsmith_kernels::matmul::parts::pad;
-use warpsmith_kernels::matmul::{self, matvec, mma, wgmma};
+use warpsmith_kernels::matmul::{self, matvec, mma, narrow, vecmat, wgmma};
 use warpsmith_kernels::{saxpy, sum, transpose, vecadd, vectorized};
 
-use crate::costs;
 use crate::dtype::Dtype;
 use crate::error::{Error, Result};
 use crate::methods::{AtomicSum, Method, PerElement, PerTile, ShuffleSum, Sliced, Split, Wgmma};
@@ -60,11 +59,15 @@ pub static KERNELS: &[Kernel] = {
         kernel("pipelined", Matmul, "copies run while the block multiplies",
             &PerTile::matmul::<f32, pipelined::pipelined>(pipelined::TILING)),
         kernel("block-sliced", Matmul, "blocks share the sums of a tile",
-            &Sliced::of::<block_sliced::block_sliced>(block_sliced::SLICING, &costs::BLOCK_SLICED)).adding(Grouped),
+            &Sliced::of::<block_sliced::block_sliced>("block-sliced")).adding(Grouped),
         kernel("warp-sliced", Matmul, "warps share the sums of a small tile",
-            &Sliced::of::<warp_sliced::warp_sliced>(warp_sliced::SLICING, &costs::WARP_SLICED)).adding(Grouped),
-        kernel("matvec", Matmul, "for a B of one column, a warp sums each row",
-            &Sliced::of::<matvec::matvec>(matvec::SLICING, &costs::MATVEC)).adding(Grouped),
+            &Sliced::of::<warp_sliced::warp_sliced>("warp-sliced")).adding(Grouped),
+        kernel("narrow", Matmul, "for a narrow or modest C, tiles a quarter as wide",
+            &Sliced::of::<narrow::narrow>("narrow")).adding(Grouped),
+        kernel("matvec", Matmul, "for a B of one column, lanes share the sum of each row",
+            &Sliced::of::<matvec::matvec>("matvec")).adding(Grouped),
+        kernel("vecmat", Matmul, "for an A of one row, a lane sums each column",
+            &Sliced::of::<vecmat::vecmat>("vecmat")).adding(Grouped),
         kernel("mma", Matmul, MMA,
             &PerTile::matmul::<F16, mma::mma_f16>(mma::TILING)).on_tensor_cores().of(Dtype::F16),
         kernel("mma", Matmul, MMA,
@@ -164,8 +167,8 @@ impl Kernel {
     }
 
     /// Every GPU function that a call may launch.
-    pub fn functions(&self) -> impl Iterator<Item = KernelInfo> {
-        self.method.functions().into_iter()
+    pub fn functions(&self) -> Vec<KernelInfo> {
+        self.method.functions()
     }
 
     /// Checks that it is right for blocks of the user's choice. A GPU may still refuse them.

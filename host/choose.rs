@@ -42,7 +42,7 @@ pub fn ranking(task: Task, card: Option<Card>) -> Vec<&'static Kernel> {
     };
     let gains = |costs: &&Costs| card.gains_from_a_split() || !costs.is_split();
     let mut times: Vec<_> = costs::ALL
-        .into_iter()
+        .iter()
         .filter(gains)
         .map(|costs| (costs.time(shape, card.sms), costs.kernel))
         .collect();
@@ -87,22 +87,24 @@ mod tests {
     #[test]
     fn the_kernel_that_was_measured_fastest_comes_first() {
         for (shape, fastest) in [
-            ([32, 32, 32], "tiled"),
+            ([128, 128, 128], "vecmat"),
             ([256, 256, 256], "warp-sliced"),
             ([768, 768, 768], "block-sliced"),
             ([1000, 1000, 1000], "split-wgmma"),
             ([4000, 4000, 4000], "split-wgmma"),
-            ([256, 256, 65_536], "block-sliced"),
+            ([256, 256, 65_536], "split-wgmma"),
             ([64, 64, 65_536], "warp-sliced"),
             ([4096, 1, 4096], "matvec"),
             ([1, 1, 10_000_000], "matvec"),
             ([256, 1, 256], "matvec"),
             ([4096, 2, 4096], "matvec"),
             ([64, 4096, 4096], "warp-sliced"),
-            ([1, 4096, 4096], "warp-sliced"),
-            ([1_000_000, 3, 3], "register-tiled"),
+            ([1, 4096, 4096], "vecmat"),
+            ([1024, 1024, 128], "narrow"),
+            ([1_000_000, 3, 3], "matvec"),
+            ([136, 64_678, 8], "register-tiled"),
             ([3, 1_000_000, 3], "naive"),
-            ([896, 4652, 28], "vectorized"),
+            ([172, 39_368, 20], "vectorized"),
         ] {
             assert_eq!(on_132_sms(shape)[0], fastest, "{shape:?}");
         }

@@ -1,134 +1,146 @@
 //! A small model of how long each f32 matmul kernel takes, in microseconds.
 //!
 //! A launch lasts as long as its busiest SM, which has some tiles of C to take through all the steps
-//! along k. The constants are fitted to times on an H100 with a cold cache. Other cards are slower
-//! in all the kernels that they run, which leaves the order much the same.
+//! along k. `benches/costs` fits the constants to times on an H100 with a cold cache.
+//! Other cards are slower in all the kernels that they run, which leaves the order much the same.
 
+use warpsmith_kernels::Tiling;
 use warpsmith_kernels::matmul::block_sliced::{self, Slices, Slicing};
-use warpsmith_kernels::matmul::parts::tiles::{BM, BN};
-use warpsmith_kernels::matmul::split::{self, planes};
+use warpsmith_kernels::matmul::parts::tiles::CLUSTER;
+use warpsmith_kernels::matmul::split::planes::{ColPlanes, RowPlanes};
 use warpsmith_kernels::matmul::{
-    matvec, naive, pipelined, register_tiled, tiled, vectorized, warp_sliced,
+    matvec, naive, narrow, pipelined, register_tiled, split, tiled, vecmat, vectorized, warp_sliced,
 };
 
 use crate::problem::Shape;
 
-/// One kernel's constants.
+/// What is known of one kernel.
+#[derive(Clone, Copy)]
 pub struct Costs {
+    /// Its name.
     pub kernel: &'static str,
-    /// The rows and columns of a tile, and the k in a step.
-    tile: ((usize, usize), usize),
-    launch: f64,
-    /// What a tile costs before its first step and after its last, apart from its stores.
-    per_tile: f64,
-    /// Storing a whole tile.
-    per_store: f64,
-    /// A step of one tile, on an SM with other tiles to turn to while it waits for memory.
-    step: f64,
-    /// A step on an SM that has none.
-    lone_step: f64,
-    extra: Extra,
+    /// Its tiles and steps, for sums of so many terms.
+    pub slicing: fn(usize) -> Slicing,
+    /// Its own constants, in this order:
+    ///
+    /// 1. the launch;
+    /// 2. a tile before its first step and after its last, apart from its stores;
+    /// 3. storing a whole tile;
+    /// 4. the same, if the rows of C are not whole quads;
+    /// 5. a step of one tile, on an SM with other tiles to turn to while it waits for memory;
+    /// 6. a step on an SM that has none.
+    pub own: [f64; 6],
+    /// Those of the work beside the product, which are the same for all:
+    ///
+    /// 1. the launch that adds up layers;
+    /// 2. a million cells of a layer;
+    /// 3. splitting a million values;
+    /// 4. splitting a thousand lines, apart from their values.
+    pub shared: [f64; 4],
 }
 
-/// Work beside the product.
-enum Extra {
-    None,
-    /// Adding up the layers, if there are several.
-    Layers(Slicing),
-    /// Splitting A and B.
-    Planes,
-}
+const SHARED: [f64; 4] = [3.75, 1.17, 2.29, 0.718];
 
-const ADDING_LAUNCH: f64 = 4.0;
-const PER_CELL_OF_A_LAYER: f64 = 1.6e-6;
-const PER_VALUE_SPLIT: f64 = 2.8e-6;
-const PER_LINE_SPLIT: f64 = 6.3e-4;
-const FEW_COLUMNS: usize = 3;
-const VALUES_PER_SECTOR: f64 = 8.0;
+/// A kernel with tiles of one column reads down B, which wastes most of each sector of a wider one.
+/// The model has no term for that, so it rules such a kernel out instead.
+const MOST_COLUMNS_ONE_BY_ONE: usize = 4;
+
+/// Layers with more cells than this go to the memory and back.
+const MILLION_CELLS_IN_CACHE: f64 = 6.0;
 
 /// With more blocks than this for each SM, the last round matters too little to slice for.
 const MOST_ROUNDS_TO_SLICE: usize = 6;
 
-const fn costs(
-    kernel: &'static str,
-    tile: ((usize, usize), usize),
-    [launch, per_tile, per_store, step, lone_step]: [f64; 5],
-    extra: Extra,
-) -> Costs {
-    Costs { kernel, tile, launch, per_tile, per_store, step, lone_step, extra }
+const fn costs(kernel: &'static str, slicing: fn(usize) -> Slicing, own: [f64; 6]) -> Costs {
+    Costs { kernel, slicing, own, shared: SHARED }
 }
 
-const fn sliced(kernel: &'static str, slicing: Slicing, times: [f64; 5]) -> Costs {
-    costs(kernel, (slicing.tiling.tile, slicing.step), times, Extra::Layers(slicing))
+/// The slicing of a kernel that takes no slices.
+const fn whole(tiling: Tiling, step: usize) -> Slicing {
+    Slicing { tiling, step, least_depth: usize::MAX }
 }
-
-pub static BLOCK_SLICED: Costs =
-    sliced("block-sliced", block_sliced::SLICING, [3.5, 4.0, 0.15, 1.37, 1.37]);
-pub static WARP_SLICED: Costs =
-    sliced("warp-sliced", warp_sliced::SLICING, [3.6, 1.9, 0.12, 0.89, 0.89]);
-pub static MATVEC: Costs = sliced("matvec", matvec::SLICING, [5.2, 0.1, 0.0, 0.37, 0.8]);
 
 /// `uncoalesced` is there to be learnt from, and is never the fastest.
 #[rustfmt::skip]
-pub static ALL: [&Costs; 10] = [
-    &costs("naive", (naive::TILING.tile, 1), [4.4, 0.13, 0.01, 0.0117, 0.086], Extra::None),
-    &costs("tiled", (tiled::TILING.tile, tiled::TILE), [3.7, 0.05, 0.33, 1.01, 1.44], Extra::None),
-    &costs("register-tiled", (register_tiled::TILING.tile, register_tiled::BK), [3.4, 0.28, 1.4, 1.18, 1.6], Extra::None),
-    &costs("vectorized", (vectorized::TILING.tile, vectorized::BK), [3.7, 1.2, 0.64, 0.93, 1.48], Extra::None),
-    &costs("pipelined", (pipelined::TILING.tile, pipelined::BK), [3.4, 4.0, 0.15, 1.37, 1.37], Extra::None),
-    &BLOCK_SLICED,
-    &WARP_SLICED,
-    &MATVEC,
-    &costs("split-mma", (split::mma::TILING.tile, planes::STEP), [13.2, 4.6, 0.5, 1.07, 1.07], Extra::Planes),
-    &costs("split-wgmma", ((BM, BN), planes::STEP), [14.6, 4.6, 2.2, 0.91, 0.91], Extra::Planes),
+pub static ALL: [Costs; 12] = [
+    costs("naive", |_| whole(naive::TILING, 1), [4.45, 0.081, 0.034, 0.089, 0.01, 0.079]),
+    costs("tiled", |_| whole(tiled::TILING, tiled::TILE), [3.87, 0.074, 0.032, 0.038, 1.05, 1.46]),
+    costs("register-tiled", |_| whole(register_tiled::TILING, register_tiled::BK), [3.27, 0.444, 1.33, 1.41, 1.21, 1.62]),
+    costs("vectorized", |_| whole(vectorized::TILING, vectorized::BK), [3.68, 1.16, 0.587, 6.64, 0.929, 1.42]),
+    costs("pipelined", |_| whole(pipelined::TILING, pipelined::BK), [2.95, 4.44, 0.001, 9.88, 1.4, 1.37]),
+    costs("block-sliced", |_| block_sliced::SLICING, [3.34, 4.5, 0.156, 10.3, 1.4, 1.37]),
+    costs("warp-sliced", |_| warp_sliced::SLICING, [3.41, 1.95, 0.065, 0.321, 0.859, 0.907]),
+    costs("narrow", |_| narrow::SLICING, [4.21, 1.04, 0.001, 2.37, 0.865, 0.986]),
+    costs("matvec", matvec::slicing, [3.66, 0.098, 0.255, 0.27, 0.197, 0.562]),
+    costs("vecmat", |_| vecmat::SLICING, [2.88, 0.001, 0.396, 0.788, 2.21, 2.33]),
+    costs("split-mma", |_| split::mma::SLICING, [12.4, 0.975, 2.7, 10.9, 1.09, 1.2]),
+    costs("split-wgmma", |_| split::wgmma::SLICING, [14.5, 1.55, 2.54, 6.03, 1.0, 0.91]),
 ];
 
 impl Costs {
+    /// Those of the `kernel` of that name, which must be in [`ALL`].
+    pub fn of(kernel: &str) -> &'static Self {
+        ALL.iter().find(|costs| costs.kernel == kernel).expect("it is in the list")
+    }
+
+    /// Whether it splits f32 into halves.
     pub fn is_split(&self) -> bool {
-        matches!(self.extra, Extra::Planes)
+        self.kernel.starts_with("split")
     }
 
     /// The time on a card with so many SMs.
     pub fn time(&self, shape: Shape, sms: u32) -> f64 {
-        // A kernel with tiles of one column reads down B, which wastes most of each sector of a wide one.
-        let ((_, cols), _) = self.tile;
-        let waste = if cols == 1 && shape.n > FEW_COLUMNS { VALUES_PER_SECTOR } else { 1.0 };
-        waste * self.time_in(self.best_slices(shape, sms), shape, sms)
+        let (_, cols) = (self.slicing)(shape.k).tiling.tile;
+        if cols == 1 && shape.n > MOST_COLUMNS_ONE_BY_ONE {
+            return f64::INFINITY;
+        }
+        self.time_in(self.best_slices(shape, sms), shape, sms)
     }
 
     /// The slices that take the least time. They depend on nothing but the shape and the SMs.
     pub fn best_slices(&self, shape: Shape, sms: u32) -> Slices {
-        let Extra::Layers(slicing) = self.extra else { return Slices { count: 1, depth: shape.k } };
         // Only a count that just fills its last round of blocks is worth a look.
         let filling =
             |rounds: usize| (rounds as f64 * f64::from(sms) / self.tiles(shape).max(1.0)) as usize;
-        let options =
-            (0..=MOST_ROUNDS_TO_SLICE).map(|rounds| slicing.slices(shape.k, filling(rounds)));
+        let slices = |rounds| (self.slicing)(shape.k).slices(shape.k, filling(rounds));
         let time = |slices: &Slices| self.time_in(*slices, shape, sms);
+        let options = (0..=MOST_ROUNDS_TO_SLICE).map(slices);
         options.min_by(|a, b| time(a).total_cmp(&time(b))).expect("the range is not empty")
     }
 
-    fn time_in(&self, slices: Slices, shape: Shape, sms: u32) -> f64 {
-        let (Shape { m, n, k }, ((rows, cols), terms_per_step)) = (shape, self.tile);
-        let extra = match self.extra {
-            Extra::Layers(_) if slices.count > 1 => {
-                ADDING_LAUNCH + slices.count as f64 * m as f64 * n as f64 * PER_CELL_OF_A_LAYER
-            }
-            Extra::None | Extra::Layers(_) => 0.0,
-            Extra::Planes => {
-                let lines = pieces(m, BM) * BM as f64 + pieces(n, BN) * BN as f64;
-                lines * (k as f64 * PER_VALUE_SPLIT + PER_LINE_SPLIT)
-            }
-        };
-        let rounds = (self.tiles(shape) * slices.count as f64 / f64::from(sms)).ceil();
-        let steps = pieces(slices.depth, terms_per_step) * (rounds * self.step).max(self.lone_step);
-        let stored = (m.min(rows) * n.min(cols)) as f64 / (rows * cols) as f64;
-        self.launch + extra + steps + rounds * (self.per_tile + stored * self.per_store)
+    /// The time with these `slices`.
+    pub fn time_in(&self, slices: Slices, shape: Shape, sms: u32) -> f64 {
+        let [launch, per_tile, aligned_store, ragged_store, step, lone_step] = self.own;
+        let [adding_launch, per_million_cells, per_million_values, per_thousand_lines] =
+            self.shared;
+        let (Shape { m, n, k }, count) = (shape, slices.count as f64);
+        let slicing = (self.slicing)(k);
+        let (rows, cols) = slicing.tiling.tile;
+
+        let rounds = (self.tiles(shape) * count / f64::from(sms)).ceil();
+        let steps = pieces(slices.depth, slicing.step) * (rounds * step).max(lone_step);
+        let filled = |side, piece| side as f64 / (pieces(side, piece) * piece as f64).max(1.0);
+        let store = if n.is_multiple_of(4) { aligned_store } else { ragged_store };
+        let mut time =
+            launch + steps + rounds * (per_tile + filled(m, rows) * filled(n, cols) * store);
+        if slices.count > 1 {
+            let million_cells = count * m as f64 * n as f64 / 1e6;
+            let trips = if million_cells > MILLION_CELLS_IN_CACHE { 2.0 } else { 1.0 };
+            time += adding_launch + trips * million_cells * per_million_cells;
+        }
+        if self.is_split() {
+            let lines = count * (RowPlanes::padded(m) as f64 + ColPlanes::padded(n) as f64);
+            time +=
+                lines * (slices.depth as f64 * per_million_values / 1e6 + per_thousand_lines / 1e3);
+        }
+        time
     }
 
-    fn tiles(&self, Shape { m, n, .. }: Shape) -> f64 {
-        let ((rows, cols), _) = self.tile;
-        pieces(m, rows) * pieces(n, cols)
+    /// A block of a cluster takes its SM even if its tile lies below C.
+    fn tiles(&self, Shape { m, n, k }: Shape) -> f64 {
+        let (rows, cols) = (self.slicing)(k).tiling.tile;
+        let stack = if self.kernel == "split-wgmma" { CLUSTER as usize } else { 1 };
+        pieces(m, stack * rows) * stack as f64 * pieces(n, cols)
     }
 }
 

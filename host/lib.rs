@@ -16,7 +16,8 @@ pub mod bench;
 #[doc(hidden)]
 pub mod catalog;
 mod choose;
-mod costs;
+#[doc(hidden)]
+pub mod costs;
 #[doc(hidden)]
 pub mod cpu;
 #[doc(hidden)]

@@ -29,7 +29,7 @@ const TARGETS: [(&str, f64); 7] = [
 const LARGE_CUBES: [(usize, f64); 4] = [(LADDER_SIDE, 3.8), (2048, 3.0), (4001, 3.0), (8192, 3.0)];
 
 /// M, N and K of products that are small, flat, long or ragged: no one kernel suits them all.
-const AWKWARD_SHAPES: [[usize; 3]; 13] = [
+const AWKWARD_SHAPES: [[usize; 3]; 16] = [
     [128, 128, 128],
     [256, 256, 256],
     [512, 512, 512],
@@ -42,9 +42,13 @@ const AWKWARD_SHAPES: [[usize; 3]; 13] = [
     [64, 4096, 4096],
     [4096, 4096, 64],
     [4096, 1, 4096],
+    [1, 4096, 4096],
+    [1024, 1024, 128],
+    [1024, 1024, 16_384],
     [3001, 777, 5003],
 ];
-const AWKWARD_TARGET: f64 = 0.9;
+/// The least speed-up that `auto` should reach on them.
+pub const AWKWARD_TARGET: f64 = 0.9;
 const AWKWARD_RIVALS: usize = 3;
 
 /// A row of the benchmark.
@@ -126,10 +130,14 @@ fn of_kernel(kernel: &'static Kernel) -> Vec<Case> {
     tasks.into_iter().map(|task| Case { choice: Choice::Named(kernel), task, target }).collect()
 }
 
-/// What a matmul kernel is measured on. `matvec` is no rung, and gets a matrix far larger than the
-/// cache.
+/// What a matmul kernel is measured on. The side steps are no rungs, and get shapes that they are for.
 pub(crate) fn product_for(kernel: &Kernel) -> Task {
-    let sides = if kernel.name == "matvec" { [16_384, 1, 16_384] } else { [LADDER_SIDE; 3] };
+    let sides = match kernel.name {
+        "narrow" => [16_384, 64, 4096],
+        "matvec" => [16_384, 1, 16_384],
+        "vecmat" => [1, 16_384, 16_384],
+        _ => [LADDER_SIDE; 3],
+    };
     product(sides, kernel.dtype)
 }
 

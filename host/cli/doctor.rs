@@ -79,7 +79,7 @@ fn card(gpu: &GpuInfo) -> Vec<Finding> {
     let (mut ready, mut problems) = (Vec::new(), Vec::<Finding>::new());
     let compile = |kernel: &Kernel| {
         gpu.check_runs(kernel.name, kernel.info().arch)?;
-        kernel.functions().try_for_each(|function| device.compile(&function))
+        device.compile(&kernel.functions())
     };
     let outcomes: Vec<_> = KERNELS.par_iter().map(compile).collect();
     for (kernel, outcome) in KERNELS.iter().zip(outcomes) {

@@ -24,8 +24,8 @@ pub struct PtxArgs {
 
 pub fn run(args: &PtxArgs) -> Result<Output> {
     let kernel = catalog::named(&args.kernel, args.dtype)?;
-    let KernelInfo { name, arch, .. } = kernel.info();
-    let module = PTX.of_kernel(name, arch).ok_or(NoPtx { kernel: name, arch })?;
+    let info @ KernelInfo { name, arch, .. } = kernel.info();
+    let module = PTX.of_kernel(&info).ok_or(NoPtx { kernel: name, arch })?;
     let text = if args.whole { module } else { header_and_entry(&module) };
     let json = json!({ "kernel": kernel.name, "function": name, "arch": arch.name(), "ptx": text });
     Ok(Output { text, json, error: None })

@@ -163,7 +163,7 @@ impl Kernels {
         for method in methods {
             // Code takes memory too, and a call must not fail between two of its launches.
             let prepare = || {
-                method.functions().iter().try_for_each(|function| self.device.compile(function))?;
+                self.device.compile(&method.functions())?;
                 method.prepare(&self.scratch, task)
             };
             match self.with_room(prepare) {

@@ -1,5 +1,6 @@
 //! The host's part in each kind of kernel: its scratch memory, and its launches in order.
 
+mod layers;
 mod single;
 mod sliced;
 mod split;

@@ -2,27 +2,27 @@
 
 use warpsmith_device::kernel::{Kernel, KernelInfo, RawMatrix, RawVector, SafeKernel};
 use warpsmith_device::{Dim3, Launch, Matrix, VectorMut};
-use warpsmith_kernels::matmul::block_sliced::{ADDING_BLOCK, Slices, Slicing, add_layers};
+use warpsmith_kernels::matmul::block_sliced::{Slices, add_layers};
 use warpsmith_runtime::{Bytes, Device, DeviceMatrix, Result};
 
+use super::layers::Layers;
 use super::{Call, Method, call, shape_of, sms};
 use crate::costs::Costs;
-use crate::matrix::Size;
 use crate::operands::Operands;
 use crate::problem::{Shape, Task};
 
 type Factors<'a> = (&'a DeviceMatrix<f32>, &'a DeviceMatrix<f32>, usize);
 
-/// A launch that fills the layers, and one that adds them up. A single layer is C itself.
+/// A launch that fills the layers, and one that adds them up.
 pub struct Sliced {
     info: KernelInfo,
-    slicing: Slicing,
-    costs: &'static Costs,
+    /// The kernel's name, under which its [`Costs`] say how it slices.
+    name: &'static str,
     fill_layers: fn(&Device, Launch, Factors, &mut DeviceMatrix<f32>) -> Result<()>,
 }
 
 impl Sliced {
-    pub const fn of<K>(slicing: Slicing, costs: &'static Costs) -> Self
+    pub const fn of<K>(name: &'static str) -> Self
     where
         K: SafeKernel<
                 Params = (Matrix<f32>, Matrix<f32>, usize, VectorMut<f32>),
@@ -31,8 +31,7 @@ impl Sliced {
     {
         Self {
             info: K::INFO,
-            slicing,
-            costs,
+            name,
             fill_layers: |device, launch, (a, b, depth), layers| {
                 device.launch::<K>(launch, (a, b, depth, layers))
             },
@@ -40,13 +39,7 @@ impl Sliced {
     }
 
     fn slices(&self, task: Task, sms: u32) -> Slices {
-        self.costs.best_slices(shape_of(task), sms)
-    }
-
-    /// A row for each layer, if there are several.
-    fn layers(&self, task: Task, sms: u32) -> Option<Size> {
-        let count = self.slices(task, sms).count;
-        (count > 1).then(|| Size::new(count, task.output().cells() as usize))
+        Costs::of(self.name).best_slices(shape_of(task), sms)
     }
 }
 
@@ -60,26 +53,20 @@ impl Method for Sliced {
     }
 
     fn launch(&self, task: Task, sms: u32, _: Option<Dim3>) -> Launch {
-        let Shape { m, n, .. } = shape_of(task);
-        self.slicing.launch(m, n, self.slices(task, sms))
+        let Shape { m, n, k } = shape_of(task);
+        (Costs::of(self.name).slicing)(k).launch(m, n, self.slices(task, sms))
     }
 
     fn scratch_bytes(&self, task: Task, sms: u32) -> Bytes {
-        self.layers(task, sms).map_or(Bytes(0), Size::bytes)
+        Layers::bytes(shape_of(task), self.slices(task, sms))
     }
 
     fn prepare(&self, device: &Device, task: Task) -> Result<Box<dyn Call>> {
-        let (fill_layers, depth) = (self.fill_layers, self.slices(task, sms(device)).depth);
-        let alloc = |size: Size| device.alloc_matrix(size.rows, size.cols);
-        let mut layers = self.layers(task, sms(device)).map(alloc).transpose()?;
+        let (fill_layers, slices) = (self.fill_layers, self.slices(task, sms(device)));
+        let mut layers = Layers::alloc(device, shape_of(task), slices)?;
         Ok(call(move |device, launch, operands| {
             let Operands { a, b, c } = operands.typed::<f32>();
-            let Some(layers) = &mut layers else {
-                return fill_layers(device, launch, (a, b, depth), c);
-            };
-            fill_layers(device, launch, (a, b, depth), layers)?;
-            let launch = Launch::per_element(layers.cols(), ADDING_BLOCK);
-            device.launch::<add_layers>(launch, (&*layers, c))
+            layers.gather(device, c, |to| fill_layers(device, launch, (a, b, slices.depth), to))
         }))
     }
 }

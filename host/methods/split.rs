@@ -3,17 +3,19 @@
 use warpsmith_device::hopper::wgmma::Octet;
 use warpsmith_device::kernel::{Kernel, KernelInfo};
 use warpsmith_device::{Dim3, Launch};
-use warpsmith_kernels::matmul::parts::tiles::Tiles;
+use warpsmith_kernels::matmul::block_sliced::{Slices, add_layers};
 use warpsmith_kernels::matmul::split::mma::{self, split_mma};
 use warpsmith_kernels::matmul::split::planes::{ColPlanes, RowPlanes};
 use warpsmith_kernels::matmul::split::prepare::{self, split_prepare};
 use warpsmith_kernels::matmul::split::repair::{self, split_repair};
 use warpsmith_kernels::matmul::split::scaling::LineStats;
 use warpsmith_kernels::matmul::split::status::{self, Doubt, Status, Verdict};
-use warpsmith_kernels::matmul::split::wgmma::split_wgmma;
+use warpsmith_kernels::matmul::split::wgmma::{self, split_wgmma};
 use warpsmith_runtime::{Buffer, Bytes, Device, Result};
 
+use super::layers::Layers;
 use super::{Call, Method, shape_of, sms};
+use crate::costs::Costs;
 use crate::operands::{AnyOperands, Operands};
 use crate::problem::{Shape, Task};
 
@@ -28,6 +30,8 @@ pub enum Split {
 struct Scratch {
     product: Split,
     shape: Shape,
+    slices: Slices,
+    layers: Layers,
     a_planes: Buffer<Octet>,
     b_planes: Buffer<Octet>,
     rows: Buffer<LineStats>,
@@ -44,12 +48,23 @@ struct Lengths {
 }
 
 impl Lengths {
-    fn new(Shape { m, n, k }: Shape) -> Self {
+    fn new(Shape { m, n, .. }: Shape, Slices { count, depth }: Slices) -> Self {
+        let of_all_slices = |of_one: usize| of_one.saturating_mul(count);
         Self {
-            planes: [RowPlanes::new(k).len(m), ColPlanes::new(k).len(n)],
-            lines: [RowPlanes::padded(m), ColPlanes::padded(n)],
+            planes: [RowPlanes::len(m, depth), ColPlanes::len(n, depth)].map(of_all_slices),
+            lines: [RowPlanes::padded(m), ColPlanes::padded(n)].map(of_all_slices),
             doubts: status::max_doubts(m.saturating_mul(n)),
         }
+    }
+}
+
+impl Split {
+    fn slices(self, task: Task, sms: u32) -> Slices {
+        let name = match self {
+            Self::Mma => "split-mma",
+            Self::Wgmma => "split-wgmma",
+        };
+        Costs::of(name).best_slices(shape_of(task), sms)
     }
 }
 
@@ -62,33 +77,37 @@ impl Method for Split {
     }
 
     fn helpers(&self) -> &[KernelInfo] {
-        &[split_prepare::INFO, split_repair::INFO]
+        &[split_prepare::INFO, add_layers::INFO, split_repair::INFO]
     }
 
     fn launch(&self, task: Task, sms: u32, _: Option<Dim3>) -> Launch {
-        let Shape { m, n, .. } = shape_of(task);
+        let (Shape { m, n, .. }, slices) = (shape_of(task), self.slices(task, sms));
         match self {
-            Self::Mma => mma::TILING.launch(m, n),
-            Self::Wgmma => Tiles::new(m, n).launch(sms),
+            Self::Mma => mma::SLICING.launch(m, n, slices),
+            Self::Wgmma => wgmma::launch(m, n, slices, sms),
         }
     }
 
-    fn scratch_bytes(&self, task: Task, _: u32) -> Bytes {
-        let Lengths { planes, lines, doubts } = Lengths::new(shape_of(task));
+    fn scratch_bytes(&self, task: Task, sms: u32) -> Bytes {
+        let (shape, slices) = (shape_of(task), self.slices(task, sms));
+        let Lengths { planes, lines, doubts } = Lengths::new(shape, slices);
         let sum = |[a, b]: [usize; 2]| a as u128 + b as u128;
         Bytes::of::<Octet>(sum(planes))
             + Bytes::of::<LineStats>(sum(lines))
             + Bytes::of::<Doubt>(doubts as u128)
+            + Layers::bytes(shape, slices)
     }
 
     fn prepare(&self, device: &Device, task: Task) -> Result<Box<dyn Call>> {
-        let shape = shape_of(task);
-        let Lengths { planes, lines, doubts } = Lengths::new(shape);
+        let (shape, slices) = (shape_of(task), self.slices(task, sms(device)));
+        let Lengths { planes, lines, doubts } = Lengths::new(shape, slices);
         let mut status = device.alloc(Status::default().len())?;
         status.fill(0)?;
         Ok(Box::new(Scratch {
             product: *self,
             shape,
+            slices,
+            layers: Layers::alloc(device, shape, slices)?,
             a_planes: device.alloc(planes[0])?,
             b_planes: device.alloc(planes[1])?,
             rows: device.alloc(lines[0])?,
@@ -104,24 +123,30 @@ impl Call for Scratch {
         if launch.grid.count() == 0 {
             return Ok(());
         }
-        let Self { a_planes, b_planes, rows, cols, status, doubts, .. } = self;
+        let Self {
+            product, slices, layers, a_planes, b_planes, rows, cols, status, doubts, ..
+        } = self;
         let (Shape { m, n, k }, Operands { a, b, c }) = (self.shape, operands.typed::<f32>());
         assert_eq!((c.rows(), c.cols(), a.cols()), (m, n, k));
 
-        let args = (&*a, &*b, &mut *a_planes, &mut *b_planes, &mut *rows, &mut *cols, &mut *status);
-        device.launch::<split_prepare>(prepare::launch(m, n, k), args)?;
+        let (a, b, depth) = (&*a, &*b, slices.depth);
+        let args =
+            (a, b, depth, &mut *a_planes, &mut *b_planes, &mut *rows, &mut *cols, &mut *status);
+        device.launch::<split_prepare>(prepare::launch(m, n, *slices), args)?;
 
-        let args = (&*a_planes, &*b_planes, &*rows, &*cols, k, &mut *c, &mut *status, &mut *doubts);
-        // SAFETY: `prepare` gave every buffer the length for this shape, and the launch is its own.
-        unsafe {
-            match self.product {
-                Split::Mma => device.launch_unchecked::<split_mma>(launch, args),
-                Split::Wgmma => device.launch_unchecked::<split_wgmma>(launch, args),
+        layers.gather(device, c, |to| {
+            let (status, doubts) = (&mut *status, &mut *doubts);
+            let args = (&*a_planes, &*b_planes, &*rows, &*cols, [m, n, depth], to, status, doubts);
+            // SAFETY: `prepare` gave every buffer the length for these sides, and the launch is its own.
+            unsafe {
+                match product {
+                    Split::Mma => device.launch_unchecked::<split_mma>(launch, args),
+                    Split::Wgmma => device.launch_unchecked::<split_wgmma>(launch, args),
+                }
             }
-        }?;
+        })?;
 
-        device
-            .launch::<split_repair>(repair::launch(sms(device)), (&*a, &*b, c, &*status, &*doubts))
+        device.launch::<split_repair>(repair::launch(sms(device)), (a, b, c, &*status, &*doubts))
     }
 
     fn verdict(&self) -> Result<Option<Verdict>> {

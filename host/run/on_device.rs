@@ -89,8 +89,7 @@ fn get_ready(
         thread.join().unwrap_or_else(|payload| panic::resume_unwind(payload))
     }
     thread::scope(|scope| {
-        let compiled =
-            scope.spawn(|| kernel.functions().try_for_each(|function| device.compile(&function)));
+        let compiled = scope.spawn(|| device.compile(&kernel.functions()));
         let peers = scope.spawn(|| peers::load(device, kernel, task));
         let problem = load()?;
         options.progress.report("compiling for this GPU", 0, 0);

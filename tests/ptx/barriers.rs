@@ -17,6 +17,8 @@ const BARRIERS: &[(&str, usize)] = &[
     ("pipelined", 2),
     ("block_sliced", 2),
     ("warp_sliced", 2),
+    ("narrow", 2),
+    ("vecmat", 1),
     ("mma_f16", 2),
     ("mma_bf16", 2),
     ("wgmma_f16", 1),

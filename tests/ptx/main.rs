@@ -1,6 +1,6 @@
 //! What the compilers made of the kernels: mistakes that a run would hide, or that only cost time.
 //!
-//! The `ptxas::` tests need ptxas on PATH, but no GPU. Without it they show as ignored, and with
+//! The `ptxas::` tests need ptxas and nvdisasm on PATH, but no GPU. Without them they show as ignored, and with
 //! `WARPSMITH_REQUIRE_TOOLS=1` they fail.
 
 mod barriers;

@@ -1,5 +1,6 @@
 //! What NVIDIA's assembler says of each module. The driver runs the same one when it loads them.
 
+use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
@@ -11,7 +12,8 @@ type Case = fn(Module, &str) -> Result<(), Failed>;
 
 pub fn trials() -> Vec<Trial> {
     let required = env::var_os("WARPSMITH_REQUIRE_TOOLS").is_some_and(|value| value == "1");
-    let ignored = !required && Command::new("ptxas").arg("--version").output().is_err();
+    let is_missing = |tool| Command::new(tool).arg("--version").output().is_err();
+    let ignored = !required && (is_missing("ptxas") || is_missing("nvdisasm"));
     let trial = |module: Module, card: &'static str, claim: &str, case: Case| {
         Trial::test(format!("ptxas::{module}_on_{card}_{claim}"), move || case(module, card))
             .with_ignored_flag(ignored)
@@ -27,6 +29,14 @@ pub fn trials() -> Vec<Trial> {
         // Registers are tuned for Hopper.
         let hopper = cards(module).into_iter().find(|card| card.starts_with("sm_90")).unwrap();
         trials.push(trial(module, hopper, "uses_no_local_memory", uses_no_local_memory));
+        if module.arch == "sm_90a" {
+            trials.push(trial(
+                module,
+                hopper,
+                "keeps_descriptors_uniform",
+                keeps_descriptors_uniform,
+            ));
+        }
     }
     trials
 }
@@ -63,6 +73,24 @@ fn uses_no_local_memory(module: Module, card: &str) -> Result<(), Failed> {
     fail_on(users.map(|(name, usage)| format!("{name}: {usage}")))
 }
 
+/// wgmma takes its descriptors from uniform registers. If a branch makes ptxas fear that the lanes
+/// of a warp have parted, it copies each there first, which costs `split_wgmma` 5%.
+fn keeps_descriptors_uniform(module: Module, card: &str) -> Result<(), Failed> {
+    let folder = tempfile::tempdir()?;
+    assemble_in(folder.path(), module, card)?;
+    let code = run("nvdisasm", &["--print-code", "module.cubin"], folder.path())?;
+    let loops: Vec<_> = (code.split("\n.text.").skip(1))
+        .filter_map(|text| {
+            Some((text.lines().next()?, &text[text.find("HGMMA")?..text.rfind("HGMMA")?]))
+        })
+        .collect();
+    assert!(loops.iter().any(|(name, _)| name.starts_with("split_wgmma")));
+    let copying = loops
+        .iter()
+        .filter(|(_, code)| code.matches("R2UR").count() > code.matches("HGMMA").count());
+    fail_on(copying.map(|(name, _)| format!("{name} has an R2UR for each product")))
+}
+
 fn fail_on(findings: impl Iterator<Item = impl Into<String>>) -> Result<(), Failed> {
     let findings: Vec<_> = findings.map(Into::into).collect();
     if findings.is_empty() { Ok(()) } else { Err(findings.join("\n").into()) }
@@ -70,13 +98,19 @@ fn fail_on(findings: impl Iterator<Item = impl Into<String>>) -> Result<(), Fail
 
 /// Returns the report of `ptxas --verbose`.
 fn assemble(module: Module, card: &str) -> Result<String, Failed> {
-    let folder = tempfile::tempdir()?;
-    fs::write(folder.path().join("module.ptx"), module.text)?;
-    let output = Command::new("ptxas")
-        .args(["--verbose", "--gpu-name", card, "module.ptx"])
-        .current_dir(&folder)
-        .output()
-        .map_err(|error| format!("cannot run ptxas: {error}\nhelp: see scripts/install-tools"))?;
+    assemble_in(tempfile::tempdir()?.path(), module, card)
+}
+
+/// The same, and leaves `module.cubin` in `folder`.
+fn assemble_in(folder: &Path, module: Module, card: &str) -> Result<String, Failed> {
+    fs::write(folder.join("module.ptx"), module.text)?;
+    run("ptxas", &["--verbose", "--gpu-name", card, "module.ptx", "-o", "module.cubin"], folder)
+}
+
+fn run(tool: &str, arguments: &[&str], folder: &Path) -> Result<String, Failed> {
+    let output = Command::new(tool).args(arguments).current_dir(folder).output();
+    let output = output
+        .map_err(|error| format!("cannot run {tool}: {error}\nhelp: see scripts/install-tools"))?;
     let report = String::from_utf8([output.stdout, output.stderr].concat())?;
     if output.status.success() { Ok(report) } else { Err(report.into()) }
 }

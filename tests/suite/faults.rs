@@ -4,7 +4,7 @@ use std::env;
 use std::process::Command;
 
 use warpsmith_device::kernel::Arch;
-use warpsmith_device::{Dim3, Launch};
+use warpsmith_device::{Dim3, Launch, kernel};
 use warpsmith_runtime::{Cause, Device, Error, Result, Witness};
 use warpsmith_test_kernels::broken::{self, asserts, overruns_a_view};
 
@@ -17,7 +17,10 @@ pub fn register(suite: &mut Suite) {
         a_panic_in_a_view_names_its_line,
         a_panic_in_an_assertion_names_its_line,
     );
-    cases!(suite, On::Gpu; rejected_ptx_comes_with_the_drivers_log);
+    cases!(suite, On::Gpu;
+        rejected_ptx_comes_with_the_drivers_log,
+        a_namesake_from_another_crate_is_refused,
+    );
 }
 
 /// A panic on the GPU ends the context, and every other test in it. So there the test `name` is
@@ -73,4 +76,15 @@ fn rejected_ptx_comes_with_the_drivers_log(device: &Device) {
             "{error}"
         );
     }
+}
+
+fn a_namesake_from_another_crate_is_refused(device: &Device) {
+    /// No build script compiles it, and the real one would take its argument for an address.
+    #[kernel]
+    fn overruns_a_view(_x: u64) {}
+
+    let mut out = device.alloc(64).unwrap();
+    device.launch::<broken::overruns_a_view>(TWO_BLOCKS, (&mut out,)).unwrap();
+    let outcome = device.launch::<overruns_a_view>(TWO_BLOCKS, (1,));
+    assert!(matches!(outcome, Err(Error::NoPtx { kernel: "overruns_a_view", .. })), "{outcome:?}");
 }

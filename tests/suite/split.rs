@@ -28,6 +28,8 @@ fn register_for(suite: &mut Suite, kernel: &'static Kernel) {
         rows_may_span_60_orders_of_magnitude,
         tiny_values_that_meet_huge_ones_make_it_fall_back,
         a_few_doubtful_cells_are_repaired,
+        a_cell_may_be_doubtful_in_several_slices,
+        each_slice_has_scales_of_its_own,
         lines_of_zeros_are_never_in_doubt,
         subnormals_keep_their_bits,
         values_may_be_near_the_largest_f32,
@@ -36,6 +38,7 @@ fn register_for(suite: &mut Suite, kernel: &'static Kernel) {
         positive_sums_do_not_drift,
         the_identity_changes_at_most_the_last_bit,
         repairs_give_the_same_bits_on_every_run,
+        a_fallback_replaces_the_sum_of_the_layers,
         a_fallback_takes_several_tiles_and_leaves_no_trace,
     );
     cases!(suite, On::Gpu, kernel:
@@ -107,10 +110,36 @@ fn a_few_doubtful_cells_are_repaired(device: &Device, kernel: &Kernel) {
     let b = |rng: &mut Rng, k, col| {
         if k == 4 && [0, 33, 69].contains(&col) { 0.0 } else { about(rng, 1.0) }
     };
-    // With the second k, a thread of the repair has several terms.
-    for shape in [SHAPE, shape(10, 70, 600)] {
-        assert_eq!(run_within_bound(device, kernel, &product(shape, a, b)).1, Verdict::Repair(3));
-    }
+    assert_eq!(run_within_bound(device, kernel, &product(SHAPE, a, b)).1, Verdict::Repair(3));
+}
+
+/// The slices of k that a product of this shape gets. Its C must be a single tile.
+fn slices_of(device: &Device, kernel: &Kernel, shape: Shape) -> usize {
+    Job::launch_of(device, kernel, None, Task::Matmul(shape, Dtype::F32)).grid.y as usize
+}
+
+fn a_cell_may_be_doubtful_in_several_slices(device: &Device, kernel: &Kernel) {
+    // Row 9 has a huge value in every step, and column 33 a zero for each. No other sum cancels.
+    let a = |_: &mut Rng, row, k| if (row, k % 32) == (9, 4) { 1e20 } else { 1.0 };
+    let b =
+        |rng: &mut Rng, k, col| if (k % 32, col) == (4, 33) { 0.0 } else { about(rng, 1.0).abs() };
+    let shape = shape(10, 70, 1024);
+    let slices = slices_of(device, kernel, shape);
+    assert!(slices > 1);
+    assert_eq!(run_within_bound(device, kernel, &product(shape, a, b)).1, Verdict::Repair(slices));
+}
+
+fn each_slice_has_scales_of_its_own(device: &Device, kernel: &Kernel) {
+    // Under one scale for each line, half of all values would be faint.
+    let size = |k| if k < 512 { 1e-9 } else { 1e9 };
+    let (a, b) = (
+        |rng: &mut Rng, _, k| about(rng, size(k)),
+        |rng: &mut Rng, k, _| about(rng, 1.0 / size(k)),
+    );
+    assert_eq!(
+        run_within_bound(device, kernel, &product(shape(10, 70, 1024), a, b)).1,
+        Verdict::Repair(0)
+    );
 }
 
 fn lines_of_zeros_are_never_in_doubt(device: &Device, kernel: &Kernel) {
@@ -160,9 +189,12 @@ fn any_mix_of_exponents_keeps_the_bound(device: &Device, kernel: &Kernel) {
 }
 
 fn lines_too_long_to_hold_are_scaled_by_all_their_values(device: &Device, kernel: &Kernel) {
-    // Missed by the scale, the last value of each line would overflow fp16.
-    let value = |rng: &mut Rng, k| about(rng, if k == 4200 { 100.0 } else { 1.0 });
-    let problem = product(shape(3, 5, 4201), |rng, _, k| value(rng, k), |rng, k, _| value(rng, k));
+    // Even a slice is too long. Missed by the scale, its last value would overflow fp16.
+    let slices = slices_of(device, kernel, shape(3, 5, 1 << 20));
+    let (depth, shape) = (4224, shape(3, 5, slices * 4224));
+    assert_eq!(slices_of(device, kernel, shape), slices);
+    let value = |rng: &mut Rng, k| about(rng, if k % depth == depth - 1 { 100.0 } else { 1.0 });
+    let problem = product(shape, |rng, _, k| value(rng, k), |rng, k, _| value(rng, k));
     assert_eq!(run_within_bound(device, kernel, &problem).1, Verdict::Repair(0));
 }
 
@@ -182,6 +214,12 @@ fn the_identity_changes_at_most_the_last_bit(device: &Device, kernel: &Kernel) {
     assert_eq!(verdict, Verdict::Repair(0));
     let pairs = output.values().iter().zip(problem.inputs()[0].values());
     assert!(pairs.map(|(x, y)| x.to_bits().abs_diff(y.to_bits())).all(|apart| apart <= 1));
+}
+
+fn a_fallback_replaces_the_sum_of_the_layers(device: &Device, kernel: &Kernel) {
+    let a = |rng: &mut Rng, row, k| if (row, k) == (3, 900) { f32::NAN } else { about(rng, 1.0) };
+    let problem = product(shape(10, 70, 1024), a, |rng, _, _| about(rng, 1.0));
+    assert_eq!(run_within_bound(device, kernel, &problem).1, Verdict::OutOfRange);
 }
 
 fn a_fallback_takes_several_tiles_and_leaves_no_trace(device: &Device, kernel: &Kernel) {

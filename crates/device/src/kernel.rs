@@ -48,6 +48,8 @@ impl Arch {
 pub struct KernelInfo {
     /// The name of the function, and of its PTX entry point.
     pub name: &'static str,
+    /// The Rust module that it is in, which tells it from a namesake in another crate.
+    pub module: &'static str,
     /// The instruction set that it needs.
     pub arch: Arch,
     /// The one block shape that it works with, if it does not take any.

@@ -56,6 +56,13 @@ pub mod prelude {
     pub use warpsmith_macros::kernel;
 }
 
+/// Has the compiler work `word` out before this point, and all that depends on the result after it.
+/// Left alone it may move either across a loop, and hold registers that are not to spare.
+#[inline(always)]
+pub fn pin(word: u32) -> u32 {
+    target::pin_word(word)
+}
+
 /// Panics, at the kernel's source line, unless `index < len` in the view at address `start`.
 #[inline(always)]
 #[track_caller]

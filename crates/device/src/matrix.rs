@@ -1,5 +1,6 @@
 //! A kernel's view of a row-major matrix in global memory.
 
+use core::array;
 use core::marker::PhantomData;
 
 use crate::kernel::RawMatrix;
@@ -109,6 +110,20 @@ impl<T: Pod, A: Access> MatrixView<T, A> {
         }
     }
 
+    /// How many of the `count` cells from (`row`, `col`) down are inside. Worked out once and in
+    /// 32 bits, this leaves one comparison to each access.
+    #[inline(always)]
+    pub(crate) fn rows_inside(self, row: usize, col: usize, count: usize) -> u32 {
+        let rows_left = self.rows.saturating_sub(row).min(count).try_into().unwrap_or(u32::MAX);
+        if col < self.cols { rows_left } else { 0 }
+    }
+
+    /// The address so many `rows` below another.
+    #[inline(always)]
+    pub(crate) fn below(self, address: usize, rows: usize) -> usize {
+        target::step(address, self.cols.wrapping_mul(rows * size_of::<T>()))
+    }
+
     #[inline(always)]
     fn is_aligned_run<const N: usize>(self, row: usize, col: usize) -> bool {
         // If N divides both the width and `col`, a run that starts inside also ends inside.
@@ -123,9 +138,30 @@ impl<T: Pod, A: Access> MatrixView<T, A> {
         self.address_of(row, col)
     }
 
+    /// The cell may lie anywhere outside the matrix, as long as the address is then not used.
     #[inline(always)]
     pub(crate) fn address_of(self, row: usize, col: usize) -> usize {
-        self.address + (row * self.cols + col) * size_of::<T>()
+        let cell = row.wrapping_mul(self.cols).wrapping_add(col);
+        self.address.wrapping_add(cell.wrapping_mul(size_of::<T>()))
+    }
+}
+
+impl<T: Pod> Matrix<T> {
+    /// Reads `N` cells, one below the other, with zeros outside the matrix. That takes fewer
+    /// instructions and registers than [`get_or_zero`](Self::get_or_zero) for each. The first cannot
+    /// lie above the matrix: a `row` that has wrapped round gives only zeros.
+    #[inline(always)]
+    #[track_caller]
+    pub fn get_down_or_zero<const N: usize>(self, row: usize, col: usize) -> [T; N] {
+        let (rows_inside, mut address) = (self.rows_inside(row, col, N), self.address_of(row, col));
+        let mut values = [T::zeroed(); N];
+        for (down, value) in (0..).zip(&mut values) {
+            // SAFETY: it loads only from the rows that are inside.
+            *value =
+                unsafe { target::load_unchanging_if((self.address, address), (down, rows_inside)) };
+            address = self.below(address, 1);
+        }
+        values
     }
 }
 
@@ -165,6 +201,51 @@ impl<T: Pod> MatrixMut<T> {
         target::skip_global(self.address, size_of::<[T; N]>(), true);
         for (i, &value) in run.iter().enumerate() {
             self.set_if_inside(row, col + i, value);
+        }
+    }
+
+    /// Like [`set_run_if_inside`](Self::set_run_if_inside) for `ROWS` runs, one below the other.
+    /// The first is at (`row`, `col`), and each other lies so many rows `apart` from the last.
+    /// There is no branch between the stores, so the work on one run need not wait for another.
+    #[inline(always)]
+    #[track_caller]
+    pub fn set_down_if_inside<const N: usize, const ROWS: usize>(
+        self,
+        (row, col): (usize, usize),
+        apart: u16,
+        runs: [[T; N]; ROWS],
+    ) where
+        [T; N]: Pod,
+    {
+        // SAFETY: a run that is aligned and starts inside a row ends inside it, and so does one cell.
+        unsafe {
+            if self.cols.is_multiple_of(N) && col.is_multiple_of(N) {
+                return self.set_down((row, col), apart.into(), runs);
+            }
+            let columns: [[T; ROWS]; N] = array::from_fn(|i| array::from_fn(|nth| runs[nth][i]));
+            for (i, &cells) in columns.iter().enumerate() {
+                self.set_down((row, col.saturating_add(i)), apart.into(), cells);
+            }
+        }
+    }
+
+    /// # Safety
+    /// A value that starts inside the matrix must be aligned, and end inside it.
+    #[inline(always)]
+    #[track_caller]
+    unsafe fn set_down<U: Pod, const ROWS: usize>(
+        self,
+        (row, col): (usize, usize),
+        apart: usize,
+        values: [U; ROWS],
+    ) {
+        let rows_inside = self.rows_inside(row, col, ROWS * apart + 1);
+        let mut address = self.address_of(row, col);
+        for (nth, &value) in values.iter().enumerate() {
+            let down = (nth * apart).try_into().unwrap_or(u32::MAX);
+            // SAFETY: it stores only to the rows that are inside. The rest is the caller's promise.
+            unsafe { target::store_global_if((self.address, address), value, (down, rows_inside)) };
+            address = self.below(address, apart);
         }
     }
 }

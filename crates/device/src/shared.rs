@@ -187,6 +187,21 @@ impl<T: Pod, const ROWS: usize, const COLS: usize> SharedTile<T, ROWS, COLS> {
         unsafe { target::store_shared(self.expected_address(row, col), value) }
     }
 
+    /// Like [`set_run`](Self::set_run), with no bounds check.
+    ///
+    /// # Safety
+    /// The run must be inside the tile.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn set_run_unchecked<const N: usize>(self, row: usize, nth: usize, run: [T; N])
+    where
+        [T; N]: Pod,
+    {
+        const { assert!(COLS.is_multiple_of(N), "the runs must fill a row") };
+        // SAFETY: the caller's promise.
+        unsafe { target::store_shared(self.expected_address(row, nth * N), run) }
+    }
+
     #[inline(always)]
     #[track_caller]
     fn checked_address(self, row: usize, col: usize) -> u32 {

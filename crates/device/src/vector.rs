@@ -166,7 +166,17 @@ impl<T: Pod, A: Access> VectorView<T, A> {
         if let Some(last) = first.saturating_add(cells).checked_sub(1) {
             check_bounds(self.address, "index", last, self.len);
         }
-        MatrixView::new(RawMatrix { address: self.address_of(first), rows, cols })
+        // SAFETY: just checked.
+        unsafe { self.matrix_unchecked(nth, rows, cols) }
+    }
+
+    /// Like [`matrix`](Self::matrix), with no bounds check.
+    ///
+    /// # Safety
+    /// That matrix must end inside the vector.
+    #[inline(always)]
+    pub unsafe fn matrix_unchecked(self, nth: usize, rows: usize, cols: usize) -> MatrixView<T, A> {
+        MatrixView::new(RawMatrix { address: self.address_of(nth * (rows * cols)), rows, cols })
     }
 
     #[inline(always)]
@@ -265,6 +275,8 @@ atomics! {
     atomic_add: f32 = atomic_add_global_f32;
     /// Raises an element to `value` in one indivisible step, and returns what it held.
     atomic_max: u32 = atomic_max_global_u32;
+    /// Replaces an element in one indivisible step, and returns what it held.
+    atomic_swap: f32 = atomic_swap_global_f32;
 }
 
 impl VectorMut<u64> {

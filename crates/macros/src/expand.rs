@@ -54,6 +54,7 @@ fn descriptor(kernel: &Kernel) -> TokenStream {
         unsafe impl #device::Kernel for #name {
             const INFO: #device::KernelInfo = #device::KernelInfo {
                 name: stringify!(#name),
+                module: module_path!(),
                 arch: #device::Arch::#arch,
                 block: #block,
                 cluster: #cluster,

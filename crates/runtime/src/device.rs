@@ -141,11 +141,11 @@ impl Device {
         self.upload(values)?.into_matrix(rows, cols)
     }
 
-    /// Has the driver compile `kernel` now. That can take half a second, which the first
-    /// launch would otherwise spend.
-    pub fn compile(&self, kernel: &KernelInfo) -> Result<()> {
+    /// Has the driver compile `kernels` now, side by side. Each can take half a second, which its
+    /// first launch would otherwise spend.
+    pub fn compile(&self, kernels: &[KernelInfo]) -> Result<()> {
         match &self.backend {
-            Backend::Gpu { modules, .. } => modules.module_of(kernel).map(drop),
+            Backend::Gpu { modules, .. } => modules.compile(kernels),
             Backend::Emulator(_) => Ok(()),
         }
     }

@@ -1,8 +1,11 @@
 //! The PTX that a program carries.
 
-use warpsmith_device::kernel::Arch;
+use warpsmith_device::kernel::KernelInfo;
 
 use crate::{Error, Result};
+
+/// `#[kernel]` leaves this comment in each entry point, before the path of its Rust module.
+const OWNER: &str = "// warpsmith-module ";
 
 /// The PTX modules of one kernel crate.
 #[derive(Clone, Copy, Debug)]
@@ -66,17 +69,18 @@ impl Ptx {
         }
     }
 
-    /// The module for `arch`, less every entry point but `kernel`'s.
-    pub fn of_kernel(&self, kernel: &str, arch: Arch) -> Option<String> {
-        let (_, module) = self.modules().find(|(name, _)| *name == arch.name())?;
+    /// The module that has `kernel`, less every other entry point. A namesake from another crate
+    /// does not count, as it may take other arguments.
+    pub fn of_kernel(&self, kernel: &KernelInfo) -> Option<String> {
+        let (_, module) = self.modules().find(|(name, _)| *name == kernel.arch.name())?;
         let (mut text, mut is_kept, mut is_found) = (String::new(), true, false);
         for line in module.split_inclusive('\n') {
             if let Some(rest) = line.strip_prefix(".visible .entry ") {
-                is_kept = rest.split_once('(').is_some_and(|(name, _)| name == kernel);
-                is_found |= is_kept;
+                is_kept = rest.split_once('(').is_some_and(|(name, _)| name == kernel.name);
             }
             if is_kept {
                 text += line;
+                is_found |= line.trim().strip_prefix(OWNER) == Some(kernel.module);
             }
             // Only a function's own brace stands in the first column.
             is_kept |= line.starts_with('}');
@@ -87,18 +91,34 @@ impl Ptx {
 
 #[cfg(test)]
 mod tests {
+    use warpsmith_device::kernel::Arch;
+
     use super::*;
+
+    const MODULE: &str = ".version 6.3\n\
+        .visible .entry add(\n)\n{\n\t// warpsmith-module ours\n\t{\n\t}\n1;\n}\n\
+        .func helper()\n{\n}\n\
+        .visible .entry add_more(\n)\n{\n\t// warpsmith-module ours::more\n2;\n}\n";
+
+    fn cut_out(module: &'static str, name: &'static str, arch: Arch) -> Option<String> {
+        let kernel =
+            KernelInfo { name, module, arch, block: None, cluster: 1, params: &[], shared: &[] };
+        Ptx::new(&[("sm_75", MODULE)], &[], "", None).of_kernel(&kernel)
+    }
 
     #[test]
     fn a_kernel_is_cut_out_with_all_that_it_may_use() {
-        const MODULE: &str = ".version 6.3\n.visible .entry add(\n)\n{\n\t{\n\t}\n1;\n}\n\
-            .func helper()\n{\n}\n.visible .entry add_more(\n)\n{\n2;\n}\n";
-        let ptx = Ptx::new(&[("sm_75", MODULE)], &[], "", None);
-        let expected =
-            ".version 6.3\n.func helper()\n{\n}\n.visible .entry add_more(\n)\n{\n2;\n}\n";
-        assert_eq!(ptx.of_kernel("add_more", Arch::Sm75).unwrap(), expected);
-        assert!(!ptx.of_kernel("add", Arch::Sm75).unwrap().contains("2;"));
-        assert_eq!(ptx.of_kernel("helper", Arch::Sm75), None);
-        assert_eq!(ptx.of_kernel("add", Arch::Sm80), None);
+        let expected = ".version 6.3\n.func helper()\n{\n}\n\
+            .visible .entry add_more(\n)\n{\n\t// warpsmith-module ours::more\n2;\n}\n";
+        assert_eq!(cut_out("ours::more", "add_more", Arch::Sm75).unwrap(), expected);
+        assert!(!cut_out("ours", "add", Arch::Sm75).unwrap().contains("2;"));
+        assert_eq!(cut_out("ours", "helper", Arch::Sm75), None);
+        assert_eq!(cut_out("ours", "add", Arch::Sm80), None);
+    }
+
+    #[test]
+    fn a_namesake_is_not_taken_for_the_kernel() {
+        assert_eq!(cut_out("theirs", "add", Arch::Sm75), None);
+        assert_eq!(cut_out("ours", "add_more", Arch::Sm75), None);
     }
 }

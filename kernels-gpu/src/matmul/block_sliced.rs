@@ -14,12 +14,12 @@
 //! Still slow: where k is short too, the layers cost more than the product. `warp_sliced` fixes that.
 //! Try it: `cargo run --release -- matmul 256 256 65536 --kernel block-sliced`
 
-use core::array;
 use core::ops::Range;
 
 use warpsmith_device::prelude::*;
 
-use super::pipelined::{self, BK, StagesOfA, StagesOfB};
+use super::pipelined::{self, BK, StagesOfA, StagesOfB, TN};
+use super::vectorized::Sums;
 use crate::Tiling;
 
 /// A slice is at least eight steps.
@@ -36,7 +36,8 @@ pub fn block_sliced(
     #[shared] b_stages: StagesOfB,
 ) {
     let Share { layer, top, left, terms } = SLICING.share_of_this_block(a, b, depth, layers);
-    pipelined::gather((a, a_stages), (b, b_stages), (top, left), terms).store(layer, top, left);
+    let sums: Sums<TN> = pipelined::gather((a, a_stages), (b, b_stages), (top, left), terms);
+    sums.store(layer, top, left);
 }
 
 /// [`add_layers()`] has a thread for each cell, in blocks of this size.
@@ -49,7 +50,7 @@ pub fn add_layers(layers: Matrix<f32>, c: VectorMut<f32>) {
     for cell in grid::stride(c.len()) {
         let mut sum = 0.0;
         for first in grid::steps(0, layers.rows(), AT_A_TIME) {
-            let parts: [f32; AT_A_TIME] = array::from_fn(|i| layers.get_or_zero(first + i, cell));
+            let parts: [f32; AT_A_TIME] = layers.get_down_or_zero(first, cell);
             sum = parts.iter().fold(sum, |sum, part| sum + part);
         }
         c.set(cell, sum);
@@ -107,18 +108,22 @@ impl Slicing {
         depth: usize,
         layers: VectorMut<f32>,
     ) -> Share {
-        let (rows, cols) = self.tiling.tile;
         // Whole steps, whatever the caller passed: the copies of a step must stay aligned.
         let depth = (depth / self.step).max(1) * self.step;
-        let (row, down) = (grid::block_row(), a.rows().div_ceil(rows).max(1));
-        // A very tall grid may overhang, and those blocks get tiles below C.
-        let slice = (row / down).min(a.cols().saturating_sub(1) / depth);
+        let last_slice = a.cols().saturating_sub(1) / depth;
+        let (slice, top, left) = self.place_of_this_block(a.rows(), last_slice);
         let first = slice * depth;
-        Share {
-            layer: layers.matrix(slice, a.rows(), b.cols()),
-            top: (row - slice * down) * rows,
-            left: grid::block_col() * cols,
-            terms: first..first.saturating_add(depth).min(a.cols()),
-        }
+        let terms = first..first.saturating_add(depth).min(a.cols());
+        Share { layer: layers.matrix(slice, a.rows(), b.cols()), top, left, terms }
+    }
+
+    /// This block's slice, and the top and left of its tile in a result of `m` rows. A very tall grid
+    /// may overhang its `last_slice`, and those blocks get tiles below the result.
+    #[inline(always)]
+    pub(super) fn place_of_this_block(self, m: usize, last_slice: usize) -> (usize, usize, usize) {
+        let (rows, cols) = self.tiling.tile;
+        let (row, down) = (grid::block_row(), m.div_ceil(rows).max(1));
+        let slice = (row / down).min(last_slice);
+        (slice, (row - slice * down) * rows, grid::block_col() * cols)
     }
 }

@@ -2,10 +2,11 @@
 //!
 //! If B is one column, each value of A is used once, so no tile can save a load, and all but one
 //! column of it is wasted. What counts is to read A at the speed of the memory. So this is a sum, as
-//! in `sum-shuffle`, for each cell: a warp reads along a row of A, and its lanes then add up.
+//! in `sum-shuffle`, for each cell: a *team* of lanes reads along a row of A, and then adds up. A
+//! team is a warp, or a part of one if the rows are too short to give each lane its terms.
 //!
 //! ```text
-//! block: 8 cells of a column of C      warp: one cell      thread: every 32nd term of it
+//! block: 8 or more cells of a column of C      team: one cell      thread: every so-many-th term
 //! ```
 //!
 //! If the rows are too few for the card, blocks share them, as in `block_sliced`. It is right for any
@@ -19,38 +20,60 @@ use warpsmith_device::prelude::*;
 use super::block_sliced::{Share, Slicing};
 use crate::Tiling;
 
-const LANES: usize = warp::LANES as usize;
-const WARPS: usize = 8;
+const THREADS: usize = 256;
+const BLOCK: Dim3 = Dim3::x(THREADS as u32);
 /// The terms that a thread fetches at a time.
 const TERMS: usize = 8;
-const STEP: usize = LANES * TERMS;
+const WHOLE_WARP: u32 = warp::LANES.ilog2();
 
-/// A slice is at least four steps.
-pub const SLICING: Slicing = Slicing {
-    tiling: Tiling { tile: (WARPS, 1), block: Dim3::xy(LANES as u32, WARPS as u32) },
-    step: STEP,
-    least_depth: 4 * STEP,
-};
+/// The slicing for rows of `k` terms.
+pub fn slicing(k: usize) -> Slicing {
+    slicing_for(log_of_team(k))
+}
 
 /// Gives each slice of `depth` terms its layer of A * B. A single layer is C itself.
-#[kernel(arch = "sm_80", block = SLICING.tiling.block, blocks_per_sm = 4)]
+#[kernel(arch = "sm_80", block = BLOCK, blocks_per_sm = 4)]
 pub fn matvec(a: Matrix<f32>, b: Matrix<f32>, depth: usize, layers: VectorMut<f32>) {
-    let Share { layer, top, left: col, terms } = SLICING.share_of_this_block(a, b, depth, layers);
-    let (row, lane) = (top + thread::thread_idx_y() as usize, thread::thread_idx_x() as usize);
-    if !layer.contains(row, col) {
-        return; // The whole warp leaves, so no shuffle misses a lane.
+    // With a constant, the long rows get a loop whose addresses cost nothing.
+    match log_of_team(a.cols()) {
+        WHOLE_WARP => multiply(a, b, depth, layers, WHOLE_WARP),
+        shift => multiply(a, b, depth, layers, shift),
     }
+}
+
+/// A team has a power of two of lanes, so that threads find their places by shifts.
+#[inline(always)]
+fn log_of_team(k: usize) -> u32 {
+    k.div_ceil(TERMS).clamp(1, warp::LANES as usize).next_power_of_two().trailing_zeros()
+}
+
+/// A slice is at least four steps.
+#[inline(always)]
+fn slicing_for(shift: u32) -> Slicing {
+    let (tiling, step) = (Tiling { tile: (THREADS >> shift, 1), block: BLOCK }, TERMS << shift);
+    Slicing { tiling, step, least_depth: 4 * step }
+}
+
+#[inline(always)]
+fn multiply(a: Matrix<f32>, b: Matrix<f32>, depth: usize, layers: VectorMut<f32>, shift: u32) {
+    let (slicing, me) = (slicing_for(shift), thread::thread_idx_x() as usize);
+    let Share { layer, top, left: col, terms } = slicing.share_of_this_block(a, b, depth, layers);
+    let (row, lane) = (top + (me >> shift), me % (1 << shift));
     let mut sum = 0.0;
-    for first in grid::steps(terms.start + lane, terms.end, STEP) {
-        // All the loads are under way before the first multiplication waits for one.
-        let factors: [(f32, f32); TERMS] = array::from_fn(|nth| {
-            let k = first + nth * LANES;
-            (a.get_or_zero(row, k), b.get_or_zero(k, col))
-        });
-        sum = factors.iter().fold(sum, |sum, &(x, y)| fma(x, y, sum));
+    if layer.contains(row, col) {
+        for first in grid::steps(terms.start + lane, terms.end, slicing.step) {
+            // All the loads are under way before the first multiplication waits for one.
+            let factors: [(f32, f32); TERMS] = array::from_fn(|nth| {
+                let k = first + (nth << shift);
+                (a.get_or_zero(row, k), b.get_or_zero(k, col))
+            });
+            sum = factors.iter().fold(sum, |sum, &(x, y)| fma(x, y, sum));
+        }
     }
-    let sum = warp::reduce(sum, |a, b| a + b);
+    for round in 0..shift {
+        sum += warp::shuffle_xor(sum, 1 << round);
+    }
     if lane == 0 {
-        layer.set(row, col, sum);
+        layer.set_if_inside(row, col, sum);
     }
 }

@@ -77,9 +77,9 @@ fn multiply<T: Half>(
     let (a_window, b_window) =
         (|k| Window::new(a, (top, k), (BM, BK)), |k| Window::new(b, (k, left), (BK, BN)));
     if a.cols().is_multiple_of(8) && b.cols().is_multiple_of(8) {
-        pipeline::<BK>(
+        pipeline(
             Team::Block,
-            0..a.cols(),
+            (0..a.cols(), BK),
             #[inline(always)]
             // SAFETY: the windows fit the stage and start on multiples of 8, and `pipeline` waits.
             |k, stage| unsafe {
@@ -92,9 +92,9 @@ fn multiply<T: Half>(
         );
     } else {
         // No copy is as narrow as one value, so rows that are not aligned pass through registers.
-        pipeline::<BK>(
+        pipeline(
             Team::Block,
-            0..a.cols(),
+            (0..a.cols(), BK),
             #[inline(always)]
             |k, stage| {
                 a_window(k).move_now(a_stages, stage * BM);

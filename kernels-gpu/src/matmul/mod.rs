@@ -6,7 +6,7 @@
 //! |---|---|---|
 //! | [`uncoalesced`], [`naive`], [`tiled`], [`register_tiled`], [`vectorized`], [`pipelined`] | f32 | all add in the order of k, so they give the same numbers |
 //! | [`block_sliced`], [`warp_sliced`] | f32 | for a C too small to keep every SM busy |
-//! | [`matvec`] | f32 | a side step, for a B of one column |
+//! | [`narrow`], [`matvec`], [`vecmat`] | f32 | side steps, for shapes that waste those tiles |
 //! | [`mma`], [`wgmma`] | fp16, bf16 | on the tensor cores |
 //! | [`split::mma`], [`split::wgmma`] | f32 | on the tensor cores, by the method of [`split`] |
 
@@ -14,12 +14,14 @@ pub mod block_sliced;
 pub mod matvec;
 pub mod mma;
 pub mod naive;
+pub mod narrow;
 pub mod parts;
 pub mod pipelined;
 pub mod register_tiled;
 pub mod split;
 pub mod tiled;
 pub mod uncoalesced;
+pub mod vecmat;
 pub mod vectorized;
 pub mod warp_sliced;
 pub mod wgmma;

@@ -23,7 +23,7 @@ use super::parts::fetch::{Team, Window};
 use super::vectorized::{BM, PITCH, SIDE, Sums, THREADS, my_col, my_row};
 use crate::Tiling;
 
-const TN: usize = 16;
+pub(super) const TN: usize = 16;
 const BN: usize = SIDE * TN;
 /// The block moves along k by this much.
 pub const BK: usize = 8;
@@ -46,23 +46,25 @@ pub fn pipelined(
     #[shared] b_stages: StagesOfB,
 ) {
     let (top, left) = (grid::block_row() * BM, grid::block_col() * BN);
-    gather((a, a_stages), (b, b_stages), (top, left), 0..a.cols()).store(c, top, left);
+    let sums: Sums<TN> = gather((a, a_stages), (b, b_stages), (top, left), 0..a.cols());
+    sums.store(c, top, left);
 }
 
-/// This thread's sums of some `terms`, for the tile whose first cell is `corner`.
+/// This thread's sums of some `terms`, for the tile whose first cell is `corner`. The sizes come
+/// from the types, so that later kernels can have others.
 #[inline(always)]
-pub(super) fn gather(
-    a: (Matrix<f32>, StagesOfA),
-    b: (Matrix<f32>, StagesOfB),
+pub(super) fn gather<const COLS: usize, const ROWS: usize, const WIDTH: usize>(
+    a: (Matrix<f32>, SharedTile<f32, ROWS, PITCH>),
+    b: (Matrix<f32>, SharedTile<f32, ROWS, WIDTH>),
     corner: (usize, usize),
     terms: Range<usize>,
-) -> Sums<TN> {
+) -> Sums<COLS> {
     // SAFETY: the runs divide B's rows.
     unsafe {
         if b.0.cols().is_multiple_of(4) {
-            gather_in_runs::<4>(a, b, corner, terms)
+            gather_in_runs::<4, _, _, _>(a, b, corner, terms)
         } else {
-            gather_in_runs::<1>(a, b, corner, terms)
+            gather_in_runs::<1, _, _, _>(a, b, corner, terms)
         }
     }
 }
@@ -72,31 +74,39 @@ pub(super) fn gather(
 /// # Safety
 /// `RUN` must divide B's width, and `left`.
 #[inline(always)]
-pub(super) unsafe fn gather_in_runs<const RUN: usize>(
-    (a, a_stages): (Matrix<f32>, StagesOfA),
-    (b, b_stages): (Matrix<f32>, StagesOfB),
+pub(super) unsafe fn gather_in_runs<
+    const RUN: usize,
+    const COLS: usize,
+    const ROWS: usize,
+    const WIDTH: usize,
+>(
+    (a, a_stages): (Matrix<f32>, SharedTile<f32, ROWS, PITCH>),
+    (b, b_stages): (Matrix<f32>, SharedTile<f32, ROWS, WIDTH>),
     (top, left): (usize, usize),
     terms: Range<usize>,
-) -> Sums<TN> {
-    let mut sums = Sums::ZERO;
-    pipeline::<BK>(
+) -> Sums<COLS> {
+    const { assert!(WIDTH == SIDE * COLS, "the threads' sums must cover the tile") };
+    let (mut sums, step) = (Sums::ZERO, ROWS / STAGES);
+    pipeline(
         Team::Block,
-        terms,
+        (terms, step),
         #[inline(always)]
         // SAFETY: the windows fit the stage, B's starts on a run, and `pipeline` waits.
         |k, stage| unsafe {
-            Window::new(b, (k, left), (BK, BN))
-                .start::<RUN, _>(|row, col| (b_stages, stage * BK + row, col));
+            Window::new(b, (k, left), (step, WIDTH))
+                .start::<RUN, _>(|row, col| (b_stages, stage * step + row, col));
             // A is transposed on the way, so it goes value by value. A warp takes 8 k of 4 rows,
             // which the padding spreads over all the banks.
-            Window::new(a, (top, k), (BM, BK))
-                .start::<1, _>(|row, col| (a_stages, stage * BK + col, row));
+            for first in grid::steps(0, step, 8) {
+                Window::new(a, (top, k + first), (BM, 8))
+                    .start::<1, _>(|row, col| (a_stages, stage * step + first + col, row));
+            }
         },
         #[inline(always)]
         // SAFETY: the rows are inside the stage, and the patches inside the tile.
         |stage| unsafe {
-            for step in 0..BK {
-                let row = stage * BK + step;
+            for term in 0..step {
+                let row = stage * step + term;
                 sums.add_term(
                     |i| a_stages.get_run_unchecked(row, my_row(i)),
                     |j| b_stages.get_run_unchecked(row, my_col(j)),
@@ -107,28 +117,28 @@ pub(super) unsafe fn gather_in_runs<const RUN: usize>(
     sums
 }
 
-/// Takes a team through `terms`, `STEP` at a time. `fetch(k, stage)` starts the copies of a step,
+/// Takes a team through `terms`, a `step` at a time. `fetch(k, stage)` starts the copies of a step,
 /// and `multiply(stage)` is called once they have landed.
 ///
 /// The last steps that are fetched lie beyond the terms, and are never used. That saves a branch,
 /// which would keep ptxas from overlapping the copies with the loads around them. For the same
 /// reason `gather` has a loop for each width of copy.
 #[inline(always)]
-pub(super) fn pipeline<const STEP: usize>(
+pub(super) fn pipeline(
     team: Team,
-    terms: Range<usize>,
+    (terms, step): (Range<usize>, usize),
     fetch: impl Fn(usize, usize),
     mut multiply: impl FnMut(usize),
 ) {
     for stage in 0..STAGES - 1 {
-        fetch(terms.start + stage * STEP, stage);
+        fetch(terms.start + stage * step, stage);
         copy::commit();
     }
     let mut stage = 0;
-    for k in grid::steps(terms.start, terms.end, STEP) {
+    for k in grid::steps(terms.start, terms.end, step) {
         copy::wait::<{ STAGES - 2 }>();
         team.sync(); // All copies to this stage have landed, and the one before is free.
-        fetch(k + (STAGES - 1) * STEP, if stage == 0 { STAGES - 1 } else { stage - 1 });
+        fetch(k + (STAGES - 1) * step, if stage == 0 { STAGES - 1 } else { stage - 1 });
         copy::commit();
         multiply(stage);
         stage = if stage == STAGES - 1 { 0 } else { stage + 1 };

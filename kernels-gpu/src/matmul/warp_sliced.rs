@@ -95,9 +95,9 @@ unsafe fn gather<const RUN: usize>(
     terms: Range<usize>,
 ) -> Sums<TN> {
     let (mut sums, (warp, ty, tx)) = (Sums::ZERO, my_place());
-    pipeline::<BK>(
+    pipeline(
         Team::Warp,
-        terms,
+        (terms, BK),
         #[inline(always)]
         // SAFETY: the windows fit the stage, B's start on runs, and `pipeline` waits.
         |k, stage| unsafe {

@@ -32,15 +32,13 @@ pub unsafe fn start_runs<T: Pod, const N: usize, P: SharedPlace>(
     (from, row, col): (Matrix<T>, usize, usize),
     (count, apart): (usize, usize),
 ) {
-    // Worked out once and in 32 bits, this leaves one comparison to each copy.
-    let rows_left = from.rows().saturating_sub(row).min(count * apart) as u32;
-    let rows_inside = if col < from.cols() { rows_left } else { 0 };
+    let rows_inside = from.rows_inside(row, col, count * apart);
     let mut address = from.address_of(row, col);
     for nth in 0..count {
         let (addresses, down) = ((from.address_of(0, 0), address), (nth * apart) as u32);
         // SAFETY: a run that starts inside such a row ends inside it. The rest is the caller's promise.
         unsafe { start_at::<[T; N]>(to(nth), addresses, (down, rows_inside)) };
-        address += apart * from.cols() * size_of::<T>();
+        address = from.below(address, apart);
     }
 }
 

@@ -1,5 +1,7 @@
 //! On the CPU, every instruction is a call into the emulator.
 
+pub use core::convert::identity as pin_word;
+
 pub use libm::{
     ceil as ceilf64, ceilf as ceilf32, exp2f as exp2, floor as floorf64, floorf as floorf32,
     round as roundf64, roundf as roundf32, sqrt as sqrtf64, sqrtf as sqrtf32, trunc as truncf64,
@@ -73,6 +75,43 @@ pub unsafe fn load_shared<T: Pod>(address: u32) -> T {
     }
     // SAFETY: the caller's promise.
     unsafe { load_shared_in_full(address) }
+}
+
+/// Loads if `index < limit`. If not, the emulator wants the `start` of the view.
+#[inline(always)]
+#[track_caller]
+pub unsafe fn load_unchanging_if<T: Pod>(
+    (start, address): (usize, usize),
+    (index, limit): (u32, u32),
+) -> T {
+    if index < limit {
+        // SAFETY: the caller's promise.
+        unsafe { load_global(address) }
+    } else {
+        skip_global(start, size_of::<T>(), false);
+        T::zeroed()
+    }
+}
+
+/// Likewise for a store.
+#[inline(always)]
+#[track_caller]
+pub unsafe fn store_global_if<T: Pod>(
+    (start, address): (usize, usize),
+    value: T,
+    (index, limit): (u32, u32),
+) {
+    if index < limit {
+        // SAFETY: the caller's promise.
+        unsafe { store_global(address, value) }
+    } else {
+        skip_global(start, size_of::<T>(), true);
+    }
+}
+
+#[inline(always)]
+pub fn step(address: usize, bytes: usize) -> usize {
+    address.wrapping_add(bytes)
 }
 
 pub use load_global as load_unchanging;

@@ -93,6 +93,7 @@ atomics! {
     atomic_add_global_u64(usize, u64) = update_global u64::wrapping_add;
     atomic_add_global_f32(usize, f32) = update_global add_without_subnormals;
     atomic_max_global_u32(usize, u32) = update_global u32::max;
+    atomic_swap_global_f32(usize, f32) = update_global |_, new: f32| new;
     atomic_add_shared_u32(u32, u32) = update_shared u32::wrapping_add;
     atomic_max_shared_u32(u32, u32) = update_shared u32::max;
 }

@@ -2,6 +2,7 @@
 
 mod bus;
 mod discover;
+mod jit_cache;
 mod memory;
 mod modules;
 mod panics;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ffi::{CStr, CString, c_void};
 use std::ptr;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cust::error::{CudaError, CudaResult};
 use cust::function::{Function, FunctionAttribute};
@@ -12,7 +12,7 @@ use cust::sys::{self, CUfunction_attribute, CUjit_option};
 use warpsmith_device::kernel::{Arch, KernelInfo};
 use warpsmith_device::{Dim3, Launch};
 
-use super::{Gpu, describe_raw};
+use super::{Gpu, describe_raw, jit_cache};
 use crate::{Error, Ptx, Result};
 
 /// A kernel must ask for any shared memory beyond this.
@@ -22,10 +22,13 @@ const DEFAULT_SHARED_BYTES: u32 = 48 << 10;
 /// and waits for its first launch.
 pub struct Modules {
     ptx: Source,
-    loaded: Mutex<HashMap<&'static str, Arc<Module>>>,
+    loaded: Mutex<Loaded>,
     // Last, so that the modules are unloaded while their context lives.
     gpu: Arc<Gpu>,
 }
+
+/// By each kernel's Rust module and name.
+type Loaded = HashMap<(&'static str, &'static str), Arc<Module>>;
 
 enum Source {
     Ours(Ptx),
@@ -54,21 +57,37 @@ impl Modules {
         Ok(Self { ptx, loaded: Mutex::default(), gpu: gpu.clone() })
     }
 
-    pub fn module_of(&self, kernel: &KernelInfo) -> Result<Arc<Module>> {
+    pub fn compile(&self, kernels: &[KernelInfo]) -> Result<()> {
+        if let Source::Ours(ptx) = &self.ptx {
+            let is_needed = |kernel: &&KernelInfo| {
+                !self.loaded().contains_key(&(kernel.module, kernel.name))
+                    && self.gpu.info.check_runs(kernel.name, kernel.arch).is_ok()
+            };
+            let text = |kernel: &KernelInfo| ptx.of_kernel(kernel);
+            let texts: Vec<_> = kernels.iter().filter(is_needed).filter_map(text).collect();
+            jit_cache::fill(&self.gpu, &texts);
+        }
+        kernels.iter().try_for_each(|kernel| self.module_of(kernel).map(drop))
+    }
+
+    /// Nobody holds this while the driver compiles, so that other threads can launch meanwhile.
+    fn loaded(&self) -> MutexGuard<'_, Loaded> {
+        self.loaded.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn module_of(&self, kernel: &KernelInfo) -> Result<Arc<Module>> {
         let &KernelInfo { name, arch, .. } = kernel;
         self.gpu.info.check_runs(name, arch)?;
         let ptx = match &self.ptx {
             Source::Ours(ptx) => ptx,
             Source::Foreign(module) => return Ok(module.clone()),
         };
-        // The lock is not held while the driver compiles, so that other threads can launch meanwhile.
-        let loaded = || self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(module) = loaded().get(name) {
+        if let Some(module) = self.loaded().get(&(kernel.module, name)) {
             return Ok(module.clone());
         }
-        let text = ptx.of_kernel(name, arch).ok_or(Error::NoPtx { kernel: name, arch })?;
+        let text = ptx.of_kernel(kernel).ok_or(Error::NoPtx { kernel: name, arch })?;
         let module = load(&self.gpu, arch, &text)?;
-        Ok(loaded().entry(name).or_insert(module.into()).clone())
+        Ok(self.loaded().entry((kernel.module, name)).or_insert(module.into()).clone())
     }
 
     /// # Safety

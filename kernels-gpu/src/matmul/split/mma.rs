@@ -20,10 +20,11 @@ use warpsmith_device::hopper::wgmma::Octet;
 use warpsmith_device::prelude::*;
 
 use super::output::Output;
-use super::planes::{ColPlanes, OCTETS, Planes, RowPlanes, STEP};
+use super::planes::{ColPlanes, LEAST_DEPTH, OCTETS, Planes, RowPlanes, STEP, Sides};
 use super::scaling::{Line, LineStats};
-use super::status::Doubt;
+use super::status::{Doubt, Notes};
 use crate::Tiling;
+use crate::matmul::block_sliced::Slicing;
 use crate::matmul::mma::{Patch, position};
 use crate::matmul::parts::fetch::Team;
 use crate::matmul::pipelined::{STAGES, pipeline};
@@ -34,10 +35,14 @@ const TILE: usize = 128;
 /// A warp's share of it is so many products down and across.
 const DOWN: usize = 4;
 const ACROSS: usize = 4;
-const SLICES: usize = STEP / mma::K;
+const PRODUCTS_PER_STEP: usize = STEP / mma::K;
 
-/// A block for each tile.
-pub const TILING: Tiling = Tiling { tile: (TILE, TILE), block: Dim3::x(THREADS as u32) };
+/// A block for each tile of each slice.
+pub const SLICING: Slicing = Slicing {
+    tiling: Tiling { tile: (TILE, TILE), block: Dim3::x(THREADS as u32) },
+    step: STEP,
+    least_depth: LEAST_DEPTH,
+};
 
 /// A stage lies as in the planes: a row for each octet of hi, then of lo, and a column for each line.
 type Stages = SharedTile<Octet, { STAGES * ROWS_PER_STAGE }, TILE>;
@@ -45,45 +50,49 @@ const ROWS_PER_STAGE: usize = 2 * OCTETS;
 const HI: usize = 0;
 const LO: usize = 1;
 
-/// C = A * B, from the planes `a` and `b` of lines of length `k`.
+/// Gives each slice its layer of A * B, from the planes `a` and `b`.
 ///
 /// # Safety
-/// The planes and statistics must have the lengths that [`planes`](super::planes) gives for C's
-/// size and `k`. `status` must be whole, and the launch must be that of [`TILING`].
-#[kernel(arch = "sm_80", block = TILING.block, blocks_per_sm = 1)]
+/// The planes, statistics and layers must have the lengths that [`planes`](super::planes) gives for
+/// these `sides` and the slices of the launch, which is that of [`SLICING`]. `status` must be whole.
+#[kernel(arch = "sm_80", block = SLICING.tiling.block, blocks_per_sm = 1)]
 pub unsafe fn split_mma(
     a: Vector<Octet>,
     b: Vector<Octet>,
     rows: Vector<LineStats>,
     cols: Vector<LineStats>,
-    k: usize,
-    c: MatrixMut<f32>,
+    sides: Sides,
+    layers: VectorMut<f32>,
     status: VectorMut<u32>,
     doubts: VectorMut<Doubt>,
     #[shared] a_stages: Stages,
     #[shared] b_stages: Stages,
 ) {
-    let (top, left) = (grid::block_row() * TILE, grid::block_col() * TILE);
-    if top >= c.rows() {
-        return; // The last layer of a very tall grid may overhang.
+    let [m, n, depth] = sides;
+    let slices = layers.len() / (m * n).max(1);
+    let (slice, top, left) = SLICING.place_of_this_block(m, slices - 1);
+    if top >= m {
+        return; // A very tall grid may overhang.
     }
+    let (a_layout, b_layout) = (RowPlanes::new(slice, m, depth), ColPlanes::new(slice, n, depth));
     let patch = Patch::of_this_warp((DOWN, ACROSS));
     let mut totals = [[[0.0; 4]; ACROSS]; DOWN];
     // SAFETY: the planes are padded to whole tiles, all warps take the same steps, and `pipeline`
     // waits for the copies. The rest is the caller's promise.
     unsafe {
-        let output = Output::new(c, (rows, cols), (status, doubts));
-        pipeline::<1>(
+        Notes::new(status).settle_ceilings();
+        pipeline(
             Team::Block,
-            0..RowPlanes::new(k).steps,
+            (0..a_layout.steps, 1),
             #[inline(always)]
             |step, stage| {
-                fetch((a, RowPlanes::new(k), top), step, (a_stages, stage));
-                fetch((b, ColPlanes::new(k), left), step, (b_stages, stage));
+                fetch((a, a_layout, top), step, (a_stages, stage));
+                fetch((b, b_layout, left), step, (b_stages, stage));
             },
             #[inline(always)]
             |stage| add_step(&mut totals, patch, (a_stages, b_stages), stage),
         );
+        let output = Output::new((layers, slice, sides), (rows, cols), (status, doubts));
         store(&totals, output, (top + patch.top, left + patch.left));
     }
 }
@@ -121,7 +130,7 @@ unsafe fn add_step(totals: &mut Totals, patch: Patch, (a, b): (Stages, Stages), 
         });
         for (i, totals) in totals.iter_mut().enumerate() {
             let row = patch.top + i * mma::M + lane % 16;
-            let a: [[[u32; 4]; SLICES]; 2] = array::from_fn(|half| {
+            let a: [[[u32; 4]; PRODUCTS_PER_STEP]; 2] = array::from_fn(|half| {
                 array::from_fn(|nth| {
                     mma::load_matrices((a, row_of(half, 2 * nth + lane / 16), row))
                 })
@@ -129,9 +138,9 @@ unsafe fn add_step(totals: &mut Totals, patch: Patch, (a, b): (Stages, Stages), 
             let mut parts = [[0.0; 4]; ACROSS];
             // The small products go first, so that they are not cut off against the large one.
             for &(of_a, of_b) in &[(LO, HI), (HI, LO), (HI, HI)] {
-                for (slice, &a) in a[of_a].iter().enumerate() {
+                for (nth, &a) in a[of_a].iter().enumerate() {
                     for (part, b) in parts.iter_mut().zip(&b) {
-                        *part = mma::multiply::<F16>(a, b[of_b].as_chunks().0[slice], *part);
+                        *part = mma::multiply::<F16>(a, b[of_b].as_chunks().0[nth], *part);
                     }
                 }
             }
@@ -146,20 +155,17 @@ unsafe fn add_step(totals: &mut Totals, patch: Patch, (a, b): (Stages, Stages), 
 /// The warp's patch, whose first cell is (`top`, `left`), must lie inside the planes.
 #[inline(always)]
 unsafe fn store(totals: &Totals, output: Output, (top, left): (usize, usize)) {
-    let row_at = |i, half| top + position((i, 0), half).0;
-    let col_at = |j| left + position((0, j), 0).1;
+    let row_at = |i| top + position((i, 0), 0).0;
+    let col_at = |j| left + position((0, j / 2), 0).1 + j % 2;
     // SAFETY: the caller's promise.
-    let (rows, cols): ([[Line; 2]; DOWN], [[Line; 2]; ACROSS]) = unsafe {
+    let (rows, cols): ([[Line; 2]; DOWN], [Line; 2 * ACROSS]) = unsafe {
         (
-            array::from_fn(|i| array::from_fn(|half| Line::new(output.of_row(row_at(i, half))))),
-            array::from_fn(|j| array::from_fn(|side| Line::new(output.of_col(col_at(j) + side)))),
+            array::from_fn(|i| output.of_rows(row_at(i), 8)),
+            array::from_fn(|j| output.of_col(col_at(j))),
         )
     };
     for (i, totals) in totals.iter().enumerate() {
-        for (j, sums) in totals.iter().enumerate() {
-            for (half, &pair) in sums.as_chunks::<2>().0.iter().enumerate() {
-                output.store((row_at(i, half), rows[i][half]), (col_at(j), &cols[j]), pair);
-            }
-        }
+        let sums = array::from_fn(|half| array::from_fn(|j| totals[j / 2][2 * half + j % 2]));
+        output.store::<2, _, _>((&rows[i], row_at(i), 8), (&cols, col_at), &sums);
     }
 }

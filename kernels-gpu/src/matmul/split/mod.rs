@@ -16,6 +16,10 @@
 //! | [`mma`] or [`wgmma`] | multiply the halves; list the cells of C that it cannot vouch for |
 //! | [`repair`] | redo those cells in f32, or all of C if need be |
 //!
+//! If C has too few tiles for the card, k is cut into slices, as in
+//! [`block_sliced`](super::block_sliced). Each slice is then a product of its own, with its own
+//! scales, planes and layer, and a fourth kernel adds the layers up before the repair.
+//!
 //! [`scaling`] has the arithmetic that they share, [`planes`] the layout of the halves, [`output`]
 //! the way from a sum to C, and [`status`] the few words in which they leave each other notes.
 //! [`sums`] and [`trays`] are parts of `wgmma`. docs/accuracy.md derives the error bound.

@@ -1,48 +1,54 @@
 //! From a sum to C: undo the scaling, store, and list the cell if it is in doubt.
 
+use core::array;
+
 use warpsmith_device::Pod;
 use warpsmith_device::prelude::*;
 
+use super::planes::{ColPlanes, RowPlanes, Sides};
 use super::scaling::{self, Line, LineStats};
 use super::status::{Doubt, Notes};
 
-/// Where sums go, and what is needed to get them there.
+/// Where the sums of one slice go, and what is needed to get them there.
 #[derive(Clone, Copy)]
 pub struct Output {
-    /// The result.
-    pub c: MatrixMut<f32>,
-    rows: Vector<LineStats>,
-    cols: Vector<LineStats>,
+    /// The slice's layer. A single layer is C itself.
+    pub layer: MatrixMut<f32>,
+    rows: (Vector<LineStats>, RowPlanes),
+    cols: (Vector<LineStats>, ColPlanes),
     notes: Notes,
     doubts: VectorMut<Doubt>,
 }
 
 impl Output {
-    /// Every thread of a product calls this first.
+    /// Views the buffers.
     ///
     /// # Safety
-    /// `rows` and `cols` must be as long as the planes have lines, and `status` must be whole.
+    /// `layers`, `rows` and `cols` must have room for that `slice`, and `status` must be whole.
     #[inline(always)]
     pub unsafe fn new(
-        c: MatrixMut<f32>,
+        (layers, slice, [m, n, depth]): (VectorMut<f32>, usize, Sides),
         (rows, cols): (Vector<LineStats>, Vector<LineStats>),
         (status, doubts): (VectorMut<u32>, VectorMut<Doubt>),
     ) -> Self {
-        let notes = Notes::new(status);
+        let rows = (rows, RowPlanes::new(slice, m, depth));
+        let cols = (cols, ColPlanes::new(slice, n, depth));
         // SAFETY: the caller's promise.
-        unsafe { notes.settle_ceilings() };
-        Self { c, rows, cols, notes, doubts }
+        let layer = unsafe { layers.matrix_unchecked(slice, m, n) };
+        Self { layer, rows, cols, notes: Notes::new(status), doubts }
     }
 
-    /// The statistics of a row of A.
+    /// The statistics of `N` rows of A, from `top` on, so far `apart`. Rows below C get any.
     ///
     /// # Safety
-    /// The row must be in the planes.
+    /// The rows must all lie in one tile.
     #[inline(always)]
     #[track_caller]
-    pub unsafe fn of_row(self, row: usize) -> LineStats {
-        // SAFETY: the caller's promise.
-        unsafe { self.rows.get_unchecked(row) }
+    pub unsafe fn of_rows<const N: usize>(self, top: usize, apart: usize) -> [Line; N] {
+        let (stats, layout) = self.rows;
+        let first = layout.stats(if top < self.layer.rows() { top } else { 0 });
+        // SAFETY: the caller's promise, and the planes are padded to whole tiles.
+        array::from_fn(|i| Line::new(unsafe { stats.get_unchecked(first + i * apart) }))
     }
 
     /// The statistics of a column of B.
@@ -51,29 +57,32 @@ impl Output {
     /// The column must be in the planes.
     #[inline(always)]
     #[track_caller]
-    pub unsafe fn of_col(self, col: usize) -> LineStats {
+    pub unsafe fn of_col(self, col: usize) -> Line {
+        let (stats, layout) = self.cols;
         // SAFETY: the caller's promise.
-        unsafe { self.cols.get_unchecked(col) }
+        Line::new(unsafe { stats.get_unchecked(layout.stats(col)) })
     }
 
-    /// Stores those of `N` neighbours in a row that are inside C. Each index comes with its lines.
+    /// Stores those of a thread's `sums` that are inside C. Their rows lie so far `apart` from `top`
+    /// on, and their columns in runs of `RUN` neighbours.
     #[inline(always)]
-    pub fn store<const N: usize>(
+    pub fn store<const RUN: usize, const ROWS: usize, const COLS: usize>(
         self,
-        (row, of_row): (usize, Line),
-        (col, of_cols): (usize, &[Line; N]),
-        mut sums: [f32; N],
+        (rows, top, apart): (&[Line; ROWS], usize, u16),
+        (cols, col_at): (&[Line; COLS], impl Fn(usize) -> usize),
+        sums: &[[f32; COLS]; ROWS],
     ) where
-        [f32; N]: Pod,
+        [f32; RUN]: Pod,
     {
-        let mut doubtful = 0u32;
-        for (i, sum) in sums.iter_mut().enumerate() {
-            doubtful |= u32::from(scaling::is_doubtful(*sum, of_row, of_cols[i])) << i;
-            *sum = scaling::unscale(*sum, of_row, of_cols[i]);
+        for j in grid::steps(0, COLS, RUN) {
+            let cell = |i: usize, j: usize| scaling::unscale(sums[i][j], rows[i], cols[j]);
+            let runs = array::from_fn(|i| array::from_fn(|nth| cell(i, j + nth)));
+            self.layer.set_down_if_inside::<RUN, ROWS>((top, col_at(j)), apart, runs);
         }
-        self.c.set_run_if_inside(row, col, sums);
+        let mut doubtful = doubts_among(sums, rows, cols);
         while doubtful != 0 {
-            self.list_doubt(row, col + doubtful.trailing_zeros() as usize);
+            let nth = doubtful.trailing_zeros() as usize;
+            self.list_doubt(top + nth / COLS * usize::from(apart), col_at(nth % COLS));
             doubtful &= doubtful - 1;
         }
     }
@@ -82,11 +91,30 @@ impl Output {
     fn list_doubt(self, row: usize, col: usize) {
         // SAFETY: `new` was promised a whole status, and the place is inside the list.
         unsafe {
-            if self.c.contains(row, col)
+            if self.layer.contains(row, col)
                 && let Some(place) = self.notes.count_doubt(self.doubts.len())
             {
                 self.doubts.set_unchecked(place, [row as u64, col as u64]);
             }
         }
     }
+}
+
+/// A bit for each of the `sums` that is doubtful, row by row.
+#[inline(always)]
+fn doubts_among<const ROWS: usize, const COLS: usize>(
+    sums: &[[f32; COLS]; ROWS],
+    rows: &[Line; ROWS],
+    cols: &[Line; COLS],
+) -> u32 {
+    const { assert!(ROWS * COLS <= u32::BITS as usize) };
+    // Doubts are rare, so one quick look at the worst case comes first.
+    let sums = sums.as_flattened();
+    let least = sums.iter().fold(f32::INFINITY, |least, sum| least.min(sum.abs()));
+    if !scaling::is_doubtful(least, Line::faintest(rows), Line::faintest(cols)) {
+        return 0;
+    }
+    let is_doubtful =
+        |nth: usize| scaling::is_doubtful(sums[nth], rows[nth / COLS], cols[nth % COLS]);
+    (0..ROWS * COLS).fold(0, |bits, nth| bits | u32::from(is_doubtful(nth)) << nth)
 }

@@ -17,6 +17,7 @@ use warpsmith_device::prelude::*;
 use super::planes::{ColPlanes, OCTETS, Planes, RowPlanes};
 use super::scaling::{Ceiling, LineStats, Tally, largest, split};
 use super::status::{Factor, Notes};
+use crate::matmul::block_sliced::Slices;
 
 const THREADS: usize = 512;
 const BLOCK: Dim3 = Dim3::x(THREADS as u32);
@@ -33,17 +34,19 @@ const MOST_LINES: usize = RowPlanes::TILE;
 /// The [`largest`] of each of the block's lines.
 type Maxima = SharedArray<u32, MOST_LINES>;
 
-/// The launch of [`split_prepare()`]: blocks for the columns of B, then for the rows of A.
-pub fn launch(m: usize, n: usize, k: usize) -> Launch {
+/// The launch of [`split_prepare()`]. Each slice has a row of blocks: first for the columns of B,
+/// then for the rows of A.
+pub fn launch(m: usize, n: usize, Slices { count, depth }: Slices) -> Launch {
     let lines = ColPlanes::padded(n).saturating_add(RowPlanes::padded(m));
-    Launch::per_tile((1, lines), (1, 1 << log_of_lines_per_block(k)), BLOCK)
+    Launch::per_tile((count, lines), (1, 1 << log_of_lines_per_block(depth)), BLOCK)
 }
 
-/// Scales and splits A and B, which also transposes B.
+/// Scales and splits A and B, in slices of `depth` terms, which is whole steps. That also transposes B.
 #[kernel(arch = "sm_80", block = BLOCK, blocks_per_sm = 1)]
 pub fn split_prepare(
     a: Matrix<f32>,
     b: Matrix<f32>,
+    depth: usize,
     a_planes: VectorMut<Octet>,
     b_planes: VectorMut<Octet>,
     rows: VectorMut<LineStats>,
@@ -51,23 +54,28 @@ pub fn split_prepare(
     status: VectorMut<u32>,
     #[shared] maxima: Maxima,
 ) {
-    let (k, notes) = (a.cols(), Notes::new(status));
-    if grid::col() == 0 {
+    let (slice, notes) = (grid::block_row(), Notes::new(status));
+    if slice == 0 && grid::col() == 0 {
         notes.forget_doubts();
     }
-    let first_line = grid::block_col() << log_of_lines_per_block(k);
-    let (factor, ceiling) = if first_line < cols.len() {
-        let read = |col, k| array::from_fn(|i| b.get_or_zero(k + i, col));
-        let share = Share::new(first_line, k, Tally::new(cols), maxima);
-        (Factor::B, share.split(read, ColPlanes::new(k), b_planes))
+    // What lies beyond the slice is read from beyond the matrix, as zeros.
+    let (start, end) = (slice * (depth / 8), a.cols().div_ceil(8));
+    let k_of = |octet| 8 * if octet < depth / 8 { start + octet } else { end };
+    let first_line = grid::block_col() << log_of_lines_per_block(depth);
+    let (factor, ceiling) = if first_line < ColPlanes::padded(b.cols()) {
+        let read = |col, octet| b.get_down_or_zero(k_of(octet), col);
+        let share = Share::new(first_line, depth, Tally::new(cols), maxima);
+        (Factor::B, share.split(read, ColPlanes::new(slice, b.cols(), depth), b_planes))
     } else {
         // Two loads, the widest there are.
-        let read = |row, k| {
-            let quads: [[f32; 4]; 2] = array::from_fn(|i| a.get_run_or_zero(row, k + 4 * i));
+        let read = |row, octet| {
+            let quads: [[f32; 4]; 2] =
+                array::from_fn(|i| a.get_run_or_zero(row, k_of(octet) + 4 * i));
             array::from_fn(|i| quads[i / 4][i % 4])
         };
-        let share = Share::new(first_line - cols.len(), k, Tally::new(rows), maxima);
-        (Factor::A, share.split(read, RowPlanes::new(k), a_planes))
+        let first_row = first_line - ColPlanes::padded(b.cols());
+        let share = Share::new(first_row, depth, Tally::new(rows), maxima);
+        (Factor::A, share.split(read, RowPlanes::new(slice, a.rows(), depth), a_planes))
     };
     if let Some(ceiling) = ceiling {
         notes.raise_ceiling(factor, ceiling);
@@ -77,8 +85,8 @@ pub fn split_prepare(
 /// A block takes as many lines as it can hold, within limits. That is a power of two, so that
 /// threads find their places by shifts: a GPU has no instruction for dividing integers.
 #[inline(always)]
-fn log_of_lines_per_block(k: usize) -> u32 {
-    let log_of_length = k.clamp(1, HELD_BY_BLOCK).next_power_of_two().trailing_zeros();
+fn log_of_lines_per_block(depth: usize) -> u32 {
+    let log_of_length = depth.clamp(1, HELD_BY_BLOCK).next_power_of_two().trailing_zeros();
     (HELD_BY_BLOCK.ilog2() - log_of_length).clamp(FEWEST_LINES.ilog2(), MOST_LINES.ilog2())
 }
 
@@ -95,14 +103,14 @@ struct Share {
 
 impl Share {
     #[inline(always)]
-    fn new(first_line: usize, k: usize, tally: Tally, maxima: Maxima) -> Self {
-        let (me, shift) = (thread::thread_idx_x() as usize, log_of_lines_per_block(k));
+    fn new(first_line: usize, depth: usize, tally: Tally, maxima: Maxima) -> Self {
+        let (me, shift) = (thread::thread_idx_x() as usize, log_of_lines_per_block(depth));
         let (slot, first, apart) = (me % (1 << shift), me >> shift, THREADS >> shift);
         Self { line: first_line + slot, slot, first, apart, tally, maxima }
     }
 
-    /// For the whole block. `read` gives eight values of a line, from some k on, with zeros beyond
-    /// the matrix. The first thread of each line gets its ceiling back.
+    /// For the whole block. `read` gives an octet of a line, with zeros beyond its end. The first
+    /// thread of each line gets its ceiling back.
     #[inline(always)]
     fn split<const TILE: usize>(
         self,
@@ -111,18 +119,18 @@ impl Share {
         planes: VectorMut<Octet>,
     ) -> Option<Ceiling> {
         let Self { line, slot, first, apart, tally, maxima } = self;
-        let octets = layout.steps * OCTETS;
-        let held: [[f32; 8]; HELD] = array::from_fn(|i| read(line, 8 * (first + i * apart)));
+        let (octets, stats) = (layout.steps * OCTETS, layout.stats(line));
+        let held: [[f32; 8]; HELD] = array::from_fn(|i| read(line, first + i * apart));
         let the_rest = || grid::steps(first + HELD * apart, octets, apart);
 
         if first == 0 {
             maxima.set(slot, 0);
-            tally.start(line);
+            tally.start(stats);
         }
         thread::sync_threads(); // The maxima and counts are zero before anybody raises them.
         let mut mine = largest(held.as_flattened());
         for octet in the_rest() {
-            mine = mine.max(largest(&read(line, 8 * octet)));
+            mine = mine.max(largest(&read(line, octet)));
         }
         maxima.atomic_max(slot, mine);
         thread::sync_threads(); // Everybody has raised the maxima before anybody reads them.
@@ -141,11 +149,11 @@ impl Share {
             }
         }
         for octet in the_rest() {
-            store(octet, read(line, 8 * octet));
+            store(octet, read(line, octet));
         }
-        tally.add_faint(line, faint);
+        tally.add_faint(stats, faint);
         (first == 0).then(|| {
-            tally.note_largest(line, maximum);
+            tally.note_largest(stats, maximum);
             ceiling
         })
     }

@@ -7,7 +7,7 @@ use core::array;
 use warpsmith_device::prelude::*;
 
 use super::status::{Doubt, Verdict};
-use crate::matmul::pipelined::{self, StagesOfA, StagesOfB, TILING};
+use crate::matmul::pipelined::{self, StagesOfA, StagesOfB, TILING, TN};
 use crate::matmul::vectorized::THREADS;
 use crate::sum::shuffle::{WarpSums, block_sum};
 
@@ -25,7 +25,7 @@ pub fn launch(sms: u32) -> Launch {
 pub fn split_repair(
     a: Matrix<f32>,
     b: Matrix<f32>,
-    c: MatrixMut<f32>,
+    c: VectorMut<f32>,
     status: Vector<u32>,
     doubts: Vector<Doubt>,
     #[shared] a_stages: StagesOfA,
@@ -39,20 +39,26 @@ pub fn split_repair(
             let [row, col] = doubts.get(doubt).map(|index| index as usize);
             let sum = block_sum(my_terms(a, b, (row, col)), warp_sums);
             if thread::thread_idx_x() == 0 {
-                c.set(row, col, sum);
+                // Several slices may have listed the cell. All who redo it get the same sum.
+                c.atomic_swap(row * b.cols() + col, sum);
             }
             thread::sync_threads(); // Nobody overwrites the warps' sums until all have read them.
         }
         return;
     }
-    let (rows, cols) = TILING.tile;
+    let (c, (rows, cols)) = (c.matrix(0, a.rows(), b.cols()), TILING.tile);
     let across = c.cols().div_ceil(cols).max(1);
     for tile in my_share(c.rows().div_ceil(rows) * across) {
         let (top, left) = (tile / across * rows, tile % across * cols);
         // A second loop, for quads, would be a little faster, but every first run compiles this one.
         // SAFETY: one divides everything.
         let sums = unsafe {
-            pipelined::gather_in_runs::<1>((a, a_stages), (b, b_stages), (top, left), 0..a.cols())
+            pipelined::gather_in_runs::<1, TN, _, _>(
+                (a, a_stages),
+                (b, b_stages),
+                (top, left),
+                0..a.cols(),
+            )
         };
         sums.store(c, top, left);
         thread::sync_threads(); // Nobody fetches the next tile until all have finished reading.

@@ -110,6 +110,13 @@ impl Line {
         let least_trusted_sum = faint.cast_signed() as f32 * SUM_PER_FAINT_VALUE;
         Self { ceiling: Ceiling(ceiling).value(), least_trusted_sum }
     }
+
+    /// A line with as many faint values as the worst of `lines`.
+    #[inline(always)]
+    pub fn faintest<const N: usize>(lines: &[Self; N]) -> Self {
+        let sums = lines.iter().map(|line| line.least_trusted_sum);
+        Self { least_trusted_sum: sums.fold(f32::NEG_INFINITY, f32::max), ..lines[0] }
+    }
 }
 
 /// Whether the faint values of `row` and `col` could have spoilt their scaled `sum`.

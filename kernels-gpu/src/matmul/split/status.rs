@@ -9,7 +9,8 @@ use super::scaling::Ceiling;
 /// The words that hold the notes. Before the first call they are zeros.
 pub type Status = [u32; 6];
 
-/// The number of doubtful cells: the first two words, as a `u64`.
+/// The number of doubtful cells, each once for every slice that doubts it.
+/// It takes the first two words, as a `u64`.
 const DOUBTS: usize = 0;
 /// The highest [`Ceiling`] in A, and then in B.
 const CEILINGS: usize = 2;
@@ -70,7 +71,7 @@ impl Notes {
         }
     }
 
-    /// Counts a doubtful cell, and returns its place in a list with so much `room`, if it has one.
+    /// Counts a doubtful sum, and returns its place in a list with so much `room`, if it has one.
     ///
     /// # Safety
     /// The status must have all its words.
@@ -98,7 +99,7 @@ pub const fn max_doubts(cells: usize) -> usize {
 /// What becomes of a call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
-    /// The tensor cores' result stands, once this many cells are repaired.
+    /// The tensor cores' result stands, after this many repairs of a cell.
     Repair(usize),
     /// The inputs hold NaN or infinity, or a sum might overflow. Where those land depends on the
     /// order of the additions, so only a kernel that adds in `naive`'s order will do.

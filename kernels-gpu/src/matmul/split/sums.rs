@@ -24,7 +24,7 @@ pub type Totals = [Share; 2];
 const _: () = assert!(ColPlanes::TILE == 2 * wgmma::N);
 
 /// Tensor-core products that it takes to cover a step.
-const SLICES: usize = STEP / wgmma::K;
+const PRODUCTS_PER_STEP: usize = STEP / wgmma::K;
 
 /// The sums of one tile, while they are being gathered.
 pub struct Sums {
@@ -36,22 +36,24 @@ impl Sums {
     /// Takes so many `steps` off the ring, and sums the 64 rows of the tile from `first_row` on.
     ///
     /// # Safety
-    /// For a whole warpgroup of the ring's consumers.
+    /// For a whole warpgroup of the ring's consumers. There must be at least one step.
     #[inline(always)]
     pub unsafe fn gather(ring: &mut Ring, first_row: u32, steps: u32) -> Totals {
         let mut sums = Self { totals: [[0.0; _]; _], part: Accumulator::ZERO };
+        let mut left = steps;
         // SAFETY: the caller's promise.
         unsafe {
             // Registers cannot be indexed at run time, so each panel has a call of its own.
-            for _ in 0..steps / 2 {
+            loop {
                 sums.step(ring, first_row, 0);
+                if left <= 1 {
+                    break sums.promote(1);
+                }
                 sums.step(ring, first_row, 1);
-            }
-            if steps % 2 == 1 {
-                sums.step(ring, first_row, 0);
-                sums.promote(1);
-            } else {
-                sums.promote(0);
+                left -= 2;
+                if left == 0 {
+                    break sums.promote(0);
+                }
             }
         }
         sums.totals
@@ -95,8 +97,8 @@ enum Part {
 /// One step of a consumer's rows of A. Each fragment serves several products, so it is read from
 /// shared memory once and kept in registers.
 struct StepOfA {
-    hi: [Fragment; SLICES],
-    lo: [Fragment; SLICES],
+    hi: [Fragment; PRODUCTS_PER_STEP],
+    lo: [Fragment; PRODUCTS_PER_STEP],
 }
 
 impl StepOfA {

@@ -2,72 +2,120 @@
 //!
 //! The tensor cores leave a thread with pairs of sums, strewn over many rows. Stored from there, a
 //! warp would write 32 bytes to each of 8 rows. So the warp first lays a *piece* of its sums out on
-//! a tray in shared memory, and picks them up again row by row, four neighbours to a thread.
+//! a tray in shared memory, and picks them up again row by row.
+//!
+//! The tensor cores stand idle meanwhile, and an SM has only these eight warps to turn to. So a whole
+//! piece is handled with no branch, which lets a thread work on many sums at once.
 
 use core::array;
 
-use warpsmith_device::hopper::wgmma;
+use warpsmith_device::hopper::wgmma::{self, Share};
 use warpsmith_device::prelude::*;
+use warpsmith_device::{Pod, pin};
 
 use super::output::Output;
-use super::planes::{ColPlanes, RowPlanes};
-use super::scaling::{Line, LineStats};
+use super::planes::RowPlanes;
+use super::scaling::Line;
 use super::sums::Totals;
 
-/// A piece is a warp's rows of the tile, by as many columns as the spare shared memory takes.
-const PIECE_ROWS: usize = 16;
-const PIECE_COLS: usize = 64;
-const PIECES: usize = ColPlanes::TILE / PIECE_COLS;
-const LANES_PER_ROW: usize = PIECE_COLS / 4;
+const LANES: usize = warp::LANES as usize;
+/// A piece is the upper or lower half of a warp's rows, in one panel.
+const ROWS: usize = 8;
+const COLS_PER_LANE: usize = wgmma::N / LANES;
 
-/// The warps' trays, one below the other, as pairs of sums. The padding staggers the rows over the
-/// banks, and has room for each row's statistics.
-pub type Trays = SharedTile<[u32; 2], { RowPlanes::TILE }, { PIECE_COLS / 2 + 2 }>;
-const STATS_IN_TRAY: usize = PIECE_COLS / 2;
+/// The warps' trays, one below the other. The padding staggers the rows over the banks.
+pub type Trays = SharedTile<f32, { RowPlanes::TILE / 2 }, { wgmma::N + 8 }>;
 
-/// Stores a warp's share of the tile whose first cell is (`top`, `left`).
+/// Stores a warp's share of the tile whose first cell is `corner`.
 ///
 /// # Safety
 /// For a whole consumer warp, with a tile whose columns are in the planes.
 #[inline(always)]
-pub unsafe fn carry(totals: &Totals, trays: Trays, output: Output, (top, left): (usize, usize)) {
-    let me = thread::thread_idx_x() as usize;
-    let my_col = |piece| left + piece * PIECE_COLS + 4 * (me % LANES_PER_ROW);
-    let pieces = totals.as_flattened().as_chunks::<{ PIECE_ROWS * PIECE_COLS / 32 }>().0;
-    // SAFETY: the caller's promise. Positions lie in this warp's own tray, and it meets between
-    // writing the tray, reading it, and writing it again.
+pub unsafe fn carry(totals: &Totals, trays: Trays, output: Output, corner: (usize, usize)) {
+    // SAFETY: the caller's promise.
     unsafe {
-        // All statistics are fetched now: later, each load would queue behind the stores.
-        let cols: [[LineStats; 4]; PIECES] =
-            array::from_fn(|nth| array::from_fn(|i| output.of_col(my_col(nth) + i)));
-        let down = me / 32 * PIECE_ROWS + me % 32;
-        if me % 32 < PIECE_ROWS && top + down < output.c.rows() {
-            trays.set_unchecked(down, STATS_IN_TRAY, output.of_row(top + down));
-        }
-        for (nth, piece) in pieces.iter().enumerate() {
-            for (index, &[a, b]) in piece.as_chunks::<2>().0.iter().enumerate() {
-                let (down, across) = wgmma::position(me, 2 * index);
-                trays.set_unchecked(down, across / 2, [a.to_bits(), b.to_bits()]);
-            }
-            warp::sync_warp();
-            empty(trays, output, (top, my_col(nth)), &array::from_fn(|i| Line::new(cols[nth][i])));
-            warp::sync_warp();
+        if output.layer.cols().is_multiple_of(4) {
+            carry_in_runs::<4>(totals, trays, output, corner);
+        } else {
+            carry_in_runs::<1>(totals, trays, output, corner);
         }
     }
 }
 
+/// The same, with `RUN` neighbours to a lane. Either way, each store of a warp has no gaps.
+///
 /// # Safety
-/// As for [`carry`], with the warp's tray full.
+/// As for [`carry`].
 #[inline(always)]
-unsafe fn empty(trays: Trays, output: Output, (top, col): (usize, usize), cols: &[Line; 4]) {
-    let me = thread::thread_idx_x() as usize;
-    let (first, across) = (me / 32 * PIECE_ROWS, 2 * (me % LANES_PER_ROW));
-    let end = output.c.rows().saturating_sub(top).min(first + PIECE_ROWS);
-    for down in grid::steps(first + me % 32 / LANES_PER_ROW, end, 32 / LANES_PER_ROW) {
-        // SAFETY: the row is inside the warp's tray.
-        let pair = |across| unsafe { trays.get_unchecked(down, across) };
-        let (row, [a, b], [c, d]) =
-            (Line::new(pair(STATS_IN_TRAY)), pair(across), pair(across + 1));
-        output.store((top + down, row), (col, cols), [a, b, c, d].map(f32::from_bits));
+unsafe fn carry_in_runs<const RUN: usize>(
+    totals: &Totals,
+    trays: Trays,
+    output: Output,
+    (top, left): (usize, usize),
+) where
+    [f32; RUN]: Pod,
+{
+    // Unpinned, all the places below would be worked out before the sums, and spill.
+    let me = pin(thread::thread_idx_x()) as usize;
+    let (warp, lane) = (me / LANES, me % LANES);
+    let tray = Tray { trays, top: warp * ROWS, lane };
+    let col_at =
+        |panel: usize, j: usize| left + panel * wgmma::N + (j / RUN * LANES + lane) * RUN + j % RUN;
+    // SAFETY: the caller's promise.
+    unsafe {
+        // These are fetched now: later, each load would queue behind the stores.
+        let cols: [[Line; COLS_PER_LANE]; 2] =
+            array::from_fn(|panel| array::from_fn(|j| output.of_col(col_at(panel, j))));
+        for half in 0..2 {
+            let top = top + (2 * warp + half) * ROWS;
+            let rows = output.of_rows(top, 1);
+            for (panel, cols) in cols.iter().enumerate() {
+                tray.lay_out(&totals[panel], half);
+                warp::sync_warp(); // Nobody picks up until all have laid out.
+                let sums = tray.pick_up::<RUN>();
+                warp::sync_warp(); // Nobody lays out again until all have picked up.
+                output.store::<RUN, _, _>((&rows, top, 1), (cols, |j| col_at(panel, j)), &sums);
+            }
+        }
+    }
+}
+
+/// One lane's view of its warp's tray.
+struct Tray {
+    trays: Trays,
+    top: usize,
+    lane: usize,
+}
+
+impl Tray {
+    /// # Safety
+    /// The warp must be a consumer.
+    #[inline(always)]
+    unsafe fn lay_out(&self, panel: &Share, half: usize) {
+        for (nth, &pair) in panel.as_chunks::<2>().0.iter().enumerate() {
+            let (down, across) = wgmma::position(self.lane, 2 * nth);
+            if nth % 2 == half {
+                // SAFETY: a consumer has a tray, which is as wide as a panel.
+                unsafe { self.trays.set_run_unchecked(self.top + down % ROWS, across / 2, pair) };
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`lay_out`](Self::lay_out).
+    #[inline(always)]
+    unsafe fn pick_up<const RUN: usize>(&self) -> [[f32; COLS_PER_LANE]; ROWS]
+    where
+        [f32; RUN]: Pod,
+    {
+        let mut sums = [[0.0; _]; _];
+        for (i, sums) in sums.iter_mut().enumerate() {
+            for (nth, run) in sums.as_chunks_mut::<RUN>().0.iter_mut().enumerate() {
+                // SAFETY: as in `lay_out`.
+                *run =
+                    unsafe { self.trays.get_run_unchecked(self.top + i, nth * LANES + self.lane) };
+            }
+        }
+        sums
     }
 }

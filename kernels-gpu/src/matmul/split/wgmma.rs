@@ -13,33 +13,51 @@
 
 use warpsmith_device::hopper::copy;
 use warpsmith_device::hopper::wgmma::Octet;
+use warpsmith_device::pin;
 use warpsmith_device::prelude::*;
 
 use super::output::Output;
-use super::planes::{ColPlanes, OCTETS, RowPlanes};
+use super::planes::{ColPlanes, LEAST_DEPTH, OCTETS, RowPlanes, STEP, Sides};
 use super::scaling::LineStats;
-use super::status::Doubt;
+use super::status::{Doubt, Notes};
 use super::sums::Sums;
 use super::trays::{self, Trays};
+use crate::Tiling;
+use crate::matmul::block_sliced::{Slices, Slicing};
 use crate::matmul::parts::ring::{BLOCK, OCTETS_PER_LINE, Ring, StageBarriers, Stages};
 use crate::matmul::parts::tiles::{BM, BN, CLUSTER, Tiles};
 
 const SHARE_OF_B: usize = ColPlanes::SLAB / CLUSTER as usize;
 const _: () = assert!(2 * OCTETS == OCTETS_PER_LINE, "a step of hi and lo fills a stage");
 
-/// C = A * B, from the planes `a` and `b` of lines of length `k`.
+/// The tiles and steps.
+pub const SLICING: Slicing = Slicing {
+    tiling: Tiling { tile: (BM, BN), block: BLOCK },
+    step: STEP,
+    least_depth: LEAST_DEPTH,
+};
+
+/// The launch on a card with so many SMs. Each slice has a row of blocks. Rows that each filled
+/// the card would only wait for each other, so if there are several, a block takes a single tile.
+pub fn launch(m: usize, n: usize, slices: Slices, sms: u32) -> Launch {
+    let sms = if slices.count > 1 { u32::MAX } else { sms };
+    let Launch { grid, block } = Tiles::new(m, n).launch(sms);
+    Launch { grid: Dim3::xy(grid.x, slices.count as u32), block }
+}
+
+/// Gives each slice its layer of A * B, from the planes `a` and `b`.
 ///
 /// # Safety
-/// The planes and statistics must have the lengths that [`planes`](super::planes) gives for C's
-/// size and `k`. `status` must be whole, and the grid must be a line.
+/// The planes, statistics and layers must have the lengths that [`planes`](super::planes) gives for
+/// these `sides` and the slices of the [`launch`]. `status` must be whole.
 #[kernel(arch = "sm_90a", block = BLOCK, blocks_per_sm = 1, cluster = CLUSTER)]
 pub unsafe fn split_wgmma(
     a: Vector<Octet>,
     b: Vector<Octet>,
     rows: Vector<LineStats>,
     cols: Vector<LineStats>,
-    k: usize,
-    c: MatrixMut<f32>,
+    sides: Sides,
+    layers: VectorMut<f32>,
     status: VectorMut<u32>,
     doubts: VectorMut<Doubt>,
     #[shared] stages: Stages,
@@ -47,18 +65,22 @@ pub unsafe fn split_wgmma(
     #[shared] full: StageBarriers,
     #[shared] empty: StageBarriers,
 ) {
-    let (tiles, steps) = (Tiles::new(c.rows(), c.cols()), RowPlanes::new(k).steps as u32);
+    let ([m, n, depth], slice) = (sides, thread::block_idx_y());
+    let (tiles, steps) = (Tiles::new(m, n), depth.div_ceil(STEP) as u32);
     // SAFETY: both roles go through the same tiles and steps. The rest is the caller's promise.
     unsafe {
         Ring::run(
             (stages, full, empty),
             #[inline(always)]
-            |ring| produce(ring, a, b, (c.rows(), c.cols(), k)),
+            |ring| produce(ring, (a, b), slice as usize, sides),
             #[inline(always)]
             |ring, first_row| {
-                let output = Output::new(c, (rows, cols), (status, doubts));
+                Notes::new(status).settle_ceilings();
                 for (tile_row, tile_col) in tiles.of_this_block() {
                     let totals = Sums::gather(ring, first_row, steps);
+                    // Pinned, this is worked out again for each tile: the sums leave it no registers.
+                    let layer = (layers, pin(slice) as usize, sides);
+                    let output = Output::new(layer, (rows, cols), (status, doubts));
                     trays::carry(&totals, trays, output, (tile_row * BM, tile_col * BN));
                 }
             },
@@ -71,11 +93,11 @@ pub unsafe fn split_wgmma(
 #[inline(always)]
 unsafe fn produce(
     ring: &mut Ring,
-    a: Vector<Octet>,
-    b: Vector<Octet>,
-    (m, n, k): (usize, usize, usize),
+    (a, b): (Vector<Octet>, Vector<Octet>),
+    slice: usize,
+    [m, n, depth]: Sides,
 ) {
-    let (a_layout, b_layout) = (RowPlanes::new(k), ColPlanes::new(k));
+    let (a_layout, b_layout) = (RowPlanes::new(slice, m, depth), ColPlanes::new(slice, n, depth));
     let share = (thread::block_idx_x() % CLUSTER) as usize * SHARE_OF_B;
     for (tile_row, tile_col) in Tiles::new(m, n).of_this_block() {
         // A block whose tile lies below C still owes its cluster a share of B. Any A will do.

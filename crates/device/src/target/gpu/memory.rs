@@ -22,28 +22,34 @@ pub fn shared_base() -> u32 {
     address
 }
 
+/// One access to a `$type` that lies in the words `$w`. The pieces of its assembly are what comes
+/// before the width, between that and the registers, and after them.
+macro_rules! access {
+    ($type:ty, $way:ident $w:ident, [$op:expr, $lead:literal, $end:literal], $($rest:tt)*) => {{
+        const { assert_one_access::<$type>() };
+        macro_rules! narrow {
+            ($width:literal) => {
+                asm!(concat!($op, $width, $lead, "{}", $end), $way(reg32) $w[0], $($rest)*)
+            };
+        }
+        match size_of::<$type>() {
+            1 => narrow!(".u8"),
+            2 => narrow!(".u16"),
+            4 => narrow!(".b32"),
+            8 => asm!(concat!($op, ".v2.b32", $lead, "{{{}, {}}}", $end),
+                $way(reg32) $w[0], $way(reg32) $w[1], $($rest)*),
+            _ => asm!(concat!($op, ".v4.b32", $lead, "{{{}, {}, {}, {}}}", $end),
+                $way(reg32) $w[0], $way(reg32) $w[1], $way(reg32) $w[2], $way(reg32) $w[3], $($rest)*),
+        }
+    }};
+}
+
 macro_rules! load {
     ($name:ident($address:ty, $class:ident) = $op:literal, $($option:ident),*) => {
         #[inline(always)]
         pub unsafe fn $name<T: Pod>(address: $address) -> T {
-            const { assert_one_access::<T>() };
             let mut w = [0u32; 4];
-            macro_rules! narrow {
-                ($suffix:literal) => {
-                    asm!(concat!($op, $suffix, " {}, [{}];"),
-                        out(reg32) w[0], in($class) address, options($($option),*))
-                };
-            }
-            match size_of::<T>() {
-                1 => narrow!(".u8"),
-                2 => narrow!(".u16"),
-                4 => narrow!(".b32"),
-                8 => asm!(concat!($op, ".v2.b32 {{{}, {}}}, [{}];"),
-                    out(reg32) w[0], out(reg32) w[1], in($class) address, options($($option),*)),
-                _ => asm!(concat!($op, ".v4.b32 {{{}, {}, {}, {}}}, [{}];"),
-                    out(reg32) w[0], out(reg32) w[1], out(reg32) w[2], out(reg32) w[3],
-                    in($class) address, options($($option),*)),
-            }
+            access!(T, out w, [$op, " ", ", [{from}];"], from = in($class) address, options($($option),*));
             transmute_copy(&w)
         }
     };
@@ -53,25 +59,16 @@ macro_rules! store {
     ($name:ident($address:ty, $class:ident) = $op:literal) => {
         #[inline(always)]
         pub unsafe fn $name<T: Pod>(address: $address, value: T) {
-            const { assert_one_access::<T>() };
-            let mut w = [0u32; 4];
-            w.as_mut_ptr().cast::<T>().write_unaligned(value);
-            macro_rules! narrow {
-                ($suffix:literal) => {
-                    asm!(concat!($op, $suffix, " [{}], {};"),
-                        in($class) address, in(reg32) w[0], options(nostack))
-                };
-            }
-            match size_of::<T>() {
-                1 => narrow!(".u8"),
-                2 => narrow!(".u16"),
-                4 => narrow!(".b32"),
-                8 => asm!(concat!($op, ".v2.b32 [{}], {{{}, {}}};"),
-                    in($class) address, in(reg32) w[0], in(reg32) w[1], options(nostack)),
-                _ => asm!(concat!($op, ".v4.b32 [{}], {{{}, {}, {}, {}}};"), in($class) address,
-                    in(reg32) w[0], in(reg32) w[1], in(reg32) w[2], in(reg32) w[3], options(nostack)),
-            }
+            let w = words(value);
+            access!(T, in w, [$op, " [{to}], ", ";"], to = in($class) address, options(nostack));
         }
+    };
+}
+
+/// The comparison is in the assembly, or LLVM would widen it to 64 bits and make it a branch.
+macro_rules! if_below {
+    ($op:literal) => {
+        concat!("{{ .reg .pred below; setp.lt.u32 below, {index}, {limit}; @below ", $op)
     };
 }
 
@@ -96,8 +93,49 @@ atomic!(atomic_add_global_u32(usize, reg64; u32, reg32) = "atom.global.add.u32")
 atomic!(atomic_add_global_u64(usize, reg64; u64, reg64) = "atom.global.add.u64");
 atomic!(atomic_add_global_f32(usize, reg64; f32, reg32) = "atom.global.add.f32");
 atomic!(atomic_max_global_u32(usize, reg64; u32, reg32) = "atom.global.max.u32");
+atomic!(atomic_swap_global_f32(usize, reg64; f32, reg32) = "atom.global.exch.b32");
 atomic!(atomic_add_shared_u32(u32, reg32; u32, reg32) = "atom.shared.add.u32");
 atomic!(atomic_max_shared_u32(u32, reg32; u32, reg32) = "atom.shared.max.u32");
+
+#[inline(always)]
+pub unsafe fn load_unchanging_if<T: Pod>(
+    (_, from): (usize, usize),
+    (index, limit): (u32, u32),
+) -> T {
+    let mut w = [0u32; 4];
+    access!(T, inout w, [if_below!("ld.global.nc"), " ", ", [{from}]; }}"], from = in(reg64) from,
+        index = in(reg32) index, limit = in(reg32) limit, options(pure, readonly, nostack));
+    transmute_copy(&w)
+}
+
+#[inline(always)]
+pub unsafe fn store_global_if<T: Pod>(
+    (_, to): (usize, usize),
+    value: T,
+    (index, limit): (u32, u32),
+) {
+    let w = words(value);
+    access!(T, in w, [if_below!("st.global"), " [{to}], ", "; }}"], to = in(reg64) to,
+        index = in(reg32) index, limit = in(reg32) limit, options(nostack));
+}
+
+/// Given a plain sum, LLVM would work out every multiple of `bytes` early, and fill the registers
+/// with them.
+#[inline(always)]
+pub fn step(mut address: usize, bytes: usize) -> usize {
+    // SAFETY: it only adds.
+    unsafe {
+        asm!("add.s64 {0}, {0}, {1};", inout(reg64) address, in(reg64) bytes, options(pure, nomem, nostack));
+    }
+    address
+}
+
+#[inline(always)]
+unsafe fn words<T: Pod>(value: T) -> [u32; 4] {
+    let mut words = [0u32; 4];
+    words.as_mut_ptr().cast::<T>().write_unaligned(value);
+    words
+}
 
 #[inline(always)]
 pub unsafe fn atomic_load_global_u64(address: usize) -> u64 {

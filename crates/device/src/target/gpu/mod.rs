@@ -29,11 +29,19 @@ pub fn skip_global(_: usize, _: usize, _: bool) {}
 #[inline(always)]
 pub fn read_accumulator(_: &[f32]) {}
 
+#[inline(always)]
+pub fn pin_word(mut word: u32) -> u32 {
+    // SAFETY: the assembly is a comment.
+    unsafe { asm!("// {}", inout(reg32) word, options(nostack)) };
+    word
+}
+
 /// Defines a kernel's entry point, in the module of its instruction set alone.
 ///
 /// rustc has no attribute for launch bounds, and aligns no parameter beyond 16 bytes. Both go in as
 /// marked comments, which the builder applies to the head of the entry. PTX names the parameters
-/// `NAME_param_0` and so on, which `$param` must match.
+/// `NAME_param_0` and so on, which `$param` must match. Another comment tells the runtime whose
+/// kernel it is.
 #[doc(hidden)]
 #[macro_export]
 #[allow_internal_unstable(abi_ptx, asm_experimental_arch)]
@@ -46,6 +54,10 @@ macro_rules! ptx_entry {
             unsafe extern "ptx-kernel" fn entry($($param: <$ty as $crate::kernel::Param>::Raw),*) {
                 // SAFETY: the assembly only takes addresses, and the runtime vouches for the arguments.
                 unsafe {
+                    ::core::arch::asm!(
+                        concat!("// warpsmith-module ", module_path!()),
+                        options(nomem, nostack),
+                    );
                     $(::core::arch::asm!(
                         concat!("// warpsmith-directive ", $directive, " {}"),
                         const $value,
