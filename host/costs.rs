@@ -45,7 +45,7 @@ const SHARED: [f64; 4] = [3.75, 1.17, 2.29, 0.718];
 /// The model has no term for that, so it rules such a kernel out instead.
 const MOST_COLUMNS_ONE_BY_ONE: usize = 4;
 
-/// Layers with more cells than this go to the memory and back.
+/// Layers with more cells than this go to the memory and back, at a third of the speed.
 const MILLION_CELLS_IN_CACHE: f64 = 6.0;
 
 /// With more blocks than this for each SM, the last round matters too little to slice for.
@@ -125,8 +125,8 @@ impl Costs {
             launch + steps + rounds * (per_tile + filled(m, rows) * filled(n, cols) * store);
         if slices.count > 1 {
             let million_cells = count * m as f64 * n as f64 / 1e6;
-            let trips = if million_cells > MILLION_CELLS_IN_CACHE { 2.0 } else { 1.0 };
-            time += adding_launch + trips * million_cells * per_million_cells;
+            let slowdown = if million_cells > MILLION_CELLS_IN_CACHE { 3.0 } else { 1.0 };
+            time += adding_launch + slowdown * million_cells * per_million_cells;
         }
         if self.is_split() {
             let lines = count * (RowPlanes::padded(m) as f64 + ColPlanes::padded(n) as f64);
