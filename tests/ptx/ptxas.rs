@@ -74,7 +74,7 @@ fn uses_no_local_memory(module: Module, card: &str) -> Result<(), Failed> {
 }
 
 /// wgmma takes its descriptors from uniform registers. If a branch makes ptxas fear that the lanes
-/// of a warp have parted, it copies each there first, which costs `split_wgmma` 5%.
+/// of a warp have parted, it copies each there first, which costs `split_wgmma` 4%.
 fn keeps_descriptors_uniform(module: Module, card: &str) -> Result<(), Failed> {
     let folder = tempfile::tempdir()?;
     assemble_in(folder.path(), module, card)?;
