@@ -87,6 +87,7 @@ mod tests {
     #[test]
     fn the_kernel_that_was_measured_fastest_comes_first() {
         for (shape, fastest) in [
+            ([32, 32, 32], "tiled"), // Level with `vecmat`, to within 4%.
             ([128, 128, 128], "vecmat"),
             ([256, 256, 256], "warp-sliced"),
             ([768, 768, 768], "block-sliced"),
@@ -105,6 +106,7 @@ mod tests {
             ([136, 64_678, 8], "register-tiled"),
             ([3, 1_000_000, 3], "naive"),
             ([172, 39_368, 20], "vectorized"),
+            ([896, 4652, 28], "vectorized"),
         ] {
             assert_eq!(on_132_sms(shape)[0], fastest, "{shape:?}");
         }

@@ -1,7 +1,7 @@
 //! What the compilers made of the kernels: mistakes that a run would hide, or that only cost time.
 //!
-//! The `ptxas::` tests need ptxas and nvdisasm on PATH, but no GPU. Without them they show as ignored, and with
-//! `WARPSMITH_REQUIRE_TOOLS=1` they fail.
+//! The `ptxas::` tests need ptxas on PATH, and one of them nvdisasm, but no GPU. Without its tools a
+//! test shows as ignored, and with `WARPSMITH_REQUIRE_TOOLS=1` it fails.
 
 mod barriers;
 mod module;

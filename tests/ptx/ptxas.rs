@@ -12,8 +12,8 @@ type Case = fn(Module, &str) -> Result<(), Failed>;
 
 pub fn trials() -> Vec<Trial> {
     let required = env::var_os("WARPSMITH_REQUIRE_TOOLS").is_some_and(|value| value == "1");
-    let is_missing = |tool| Command::new(tool).arg("--version").output().is_err();
-    let ignored = !required && (is_missing("ptxas") || is_missing("nvdisasm"));
+    let lacks = |tool| !required && Command::new(tool).arg("--version").output().is_err();
+    let ignored = lacks("ptxas");
     let trial = |module: Module, card: &'static str, claim: &str, case: Case| {
         Trial::test(format!("ptxas::{module}_on_{card}_{claim}"), move || case(module, card))
             .with_ignored_flag(ignored)
@@ -30,12 +30,9 @@ pub fn trials() -> Vec<Trial> {
         let hopper = cards(module).into_iter().find(|card| card.starts_with("sm_90")).unwrap();
         trials.push(trial(module, hopper, "uses_no_local_memory", uses_no_local_memory));
         if module.arch == "sm_90a" {
-            trials.push(trial(
-                module,
-                hopper,
-                "keeps_descriptors_uniform",
-                keeps_descriptors_uniform,
-            ));
+            let trial =
+                trial(module, hopper, "keeps_descriptors_uniform", keeps_descriptors_uniform);
+            trials.push(trial.with_ignored_flag(ignored || lacks("nvdisasm")));
         }
     }
     trials

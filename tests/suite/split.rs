@@ -110,7 +110,10 @@ fn a_few_doubtful_cells_are_repaired(device: &Device, kernel: &Kernel) {
     let b = |rng: &mut Rng, k, col| {
         if k == 4 && [0, 33, 69].contains(&col) { 0.0 } else { about(rng, 1.0) }
     };
-    assert_eq!(run_within_bound(device, kernel, &product(SHAPE, a, b)).1, Verdict::Repair(3));
+    // With the second k, a thread of the repair has several terms, from slices that had no doubt.
+    for shape in [SHAPE, shape(10, 70, 600)] {
+        assert_eq!(run_within_bound(device, kernel, &product(shape, a, b)).1, Verdict::Repair(3));
+    }
 }
 
 /// The slices of k that a product of this shape gets. Its C must be a single tile.
