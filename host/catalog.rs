@@ -143,11 +143,6 @@ pub fn named(name: &str, dtype: Option<Dtype>) -> Result<&'static Kernel> {
     entries.iter().find(|kernel| kernel.dtype == dtype).ok_or(Error::WrongDtype { entries, dtype })
 }
 
-/// The kernel whose result a split kernel gives when it falls back.
-pub fn fallback() -> &'static Kernel {
-    named("pipelined", None).expect("it is in the list")
-}
-
 impl Kernel {
     const fn of(self, dtype: Dtype) -> Self {
         Self { dtype, ..self }

@@ -7,7 +7,7 @@
 use warpsmith_kernels::Tiling;
 use warpsmith_kernels::matmul::block_sliced::{self, Slices, Slicing};
 use warpsmith_kernels::matmul::parts::tiles::CLUSTER;
-use warpsmith_kernels::matmul::split::planes::{ColPlanes, RowPlanes};
+use warpsmith_kernels::matmul::split::slice::Partition;
 use warpsmith_kernels::matmul::{
     matvec, naive, narrow, pipelined, register_tiled, split, tiled, vecmat, vectorized, warp_sliced,
 };
@@ -129,7 +129,7 @@ impl Costs {
             time += adding_launch + slowdown * million_cells * per_million_cells;
         }
         if self.is_split() {
-            let lines = count * (RowPlanes::padded(m) as f64 + ColPlanes::padded(n) as f64);
+            let lines = count * Partition::new(m, n, slices).lines as f64;
             time +=
                 lines * (slices.depth as f64 * per_million_values / 1e6 + per_thousand_lines / 1e3);
         }

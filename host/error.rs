@@ -22,6 +22,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error(transparent)]
     Runtime(#[from] runtime::Error),
+    #[error(transparent)]
+    Library(crate::Error),
     #[error("cannot multiply A ({a}) by B ({b}): A has {} columns, but B has {} rows", a.cols, b.rows)]
     ShapesDoNotFit { a: Size, b: Size },
     #[error("cannot add arrays of different shapes: the first is {a}, and the second {b}")]
@@ -107,6 +109,7 @@ impl Error {
             Self::ShapesDiffer { .. } => {
                 "give two of one shape; is one transposed, or has it a row of numbers as a header?".into()
             }
+            Self::Library(error) => error.help().into(),
             Self::UnknownKernel { op: None, .. } => {
                 format!("choose one of {}", kernel_names(|_| true))
             }
@@ -141,7 +144,7 @@ impl Error {
                 format!("{remedy}; or show a run from another machine with `--from FILE`")
             }
             Self::NoSuchCase { .. } => {
-                "labels read `matmul tiled f32 4000x4000x4000`; try `sum`, `wgmma`, `auto` or `4096`".into()
+                "labels read `matmul tiled f32 4000x4000x4000`; try `sum`, `wgmma`, `auto`, `library` or `4096`".into()
             }
             Self::FilterAsFile { option, word } => {
                 format!("put the filter first, as in `bench {word} {option}`; or name the file `./{word}`")
@@ -178,6 +181,7 @@ impl Error {
             | Self::Runtime(Fault(_) | Crash(_)) => Blame::Kernel,
             Self::Runtime(BadLaunch { .. }) => Blame::Input,
             Self::Runtime(_)
+            | Self::Library(_)
             | Self::NeedsGpu { .. }
             | Self::CannotMeasure(_)
             | Self::AllSkipped => Blame::Machine,

@@ -3,12 +3,13 @@
 use warpsmith_device::{Dim3, Launch};
 use warpsmith_runtime::{Bytes, Device};
 
-use crate::Verdict;
+use crate::breakdown::Breakdown;
 use crate::catalog::Kernel;
 use crate::error::Result;
 use crate::matrix::Matrix;
 use crate::methods::{Call, sms};
 use crate::operands::{AnyOperands, Operand};
+use crate::peers::Peer;
 use crate::problem::{Problem, Task};
 
 /// A problem on a device, ready to be computed any number of times.
@@ -80,14 +81,22 @@ impl<'a> Job<'a> {
         Ok(self.call.queue(&self.device, self.launch, &mut *self.operands)?)
     }
 
+    /// The same for the 0th, and for the others one call of that peer, on the same operands.
+    pub(crate) fn queue_in_turn(&mut self, nth: usize, peers: &mut [Box<dyn Peer>]) -> Result<()> {
+        match nth.checked_sub(1) {
+            None => self.queue(),
+            Some(peer) => peers[peer].queue(&mut *self.operands, self.launch),
+        }
+    }
+
     /// Waits for the queued work, and copies the output into `output`.
     pub fn download(&self, output: &mut Matrix) -> Result<()> {
         Ok(self.operands.read_output(output)?)
     }
 
     /// What the device made of the last call, if the kernel is one that decides there.
-    pub fn verdict(&self) -> Result<Option<Verdict>> {
-        Ok(self.call.verdict()?)
+    pub fn breakdown(&self) -> Result<Option<Breakdown>> {
+        Ok(self.call.breakdown()?)
     }
 
     /// The kernel's main launch.
@@ -95,12 +104,17 @@ impl<'a> Job<'a> {
         self.launch
     }
 
-    /// Uploads, makes one call, and downloads.
-    pub fn compute(&mut self) -> Result<Matrix> {
+    /// Waits for the queued work, and returns the output.
+    pub fn output(&self) -> Result<Matrix> {
         let mut output = Matrix::zeros(self.problem.task().output())?;
-        self.upload()?;
-        self.queue()?;
         self.download(&mut output)?;
         Ok(output)
+    }
+
+    /// Uploads, makes one call, and downloads.
+    pub fn compute(&mut self) -> Result<Matrix> {
+        self.upload()?;
+        self.queue()?;
+        self.output()
     }
 }

@@ -1,7 +1,9 @@
 #![doc = include_str!("../docs/library.md")]
 
+mod breakdown;
 mod library;
 
+pub use breakdown::Breakdown;
 pub use half::{bf16, f16};
 pub use library::{
     Arithmetic, Cause, Device, Element, Error, Matrix, MatrixMut, MatrixRef, Result,
@@ -56,8 +58,6 @@ pub mod verify;
 
 #[doc(hidden)]
 pub use progress::Progress;
-#[doc(hidden)]
-pub use warpsmith_kernels::matmul::split::status::Verdict;
 
 /// The kernels, as `build.rs` compiled them.
 #[doc(hidden)]

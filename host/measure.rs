@@ -41,8 +41,19 @@ pub struct Measurement {
     pub accuracy: Accuracy,
     /// All the device work of one call. A wrong result is not timed.
     pub times: Option<Times>,
-    /// Each of [`peers::names`], with its times if it is installed and works.
-    pub peers: Vec<(&'static str, Option<Times>)>,
+    /// Its peers, installed or not, the main one first.
+    pub peers: Vec<PeerFigure>,
+}
+
+/// What was measured of a peer.
+#[derive(Clone, Copy, Debug)]
+pub struct PeerFigure {
+    /// Who.
+    pub name: &'static str,
+    /// If it is installed and works.
+    pub times: Option<Times>,
+    /// As [`Accuracy::relative_error`], where errors are compared too.
+    pub relative_error: Option<f64>,
 }
 
 impl Bench {
@@ -96,8 +107,9 @@ impl Bench {
         let mut job = Job::new(&device, kernel, None, problem)?;
         let accuracy = check(problem, kernel, &job.compute()?, progress);
         let (launch, names) = (job.launch(), peers::names(kernel).into_iter());
+        let figure = |name, times| PeerFigure { name, times, relative_error: None };
         if accuracy.mismatch.is_some() {
-            let peers = names.map(|name| (name, None)).collect();
+            let peers = names.map(|name| figure(name, None)).collect();
             return Ok(Measurement { launch, accuracy, times: None, peers });
         }
 
@@ -106,14 +118,26 @@ impl Bench {
             _ => vec![Box::new(DeviceCopy::like(task, &device)?)],
         };
         peers.retain_mut(|peer| peer.queue(&mut *job.operands, launch).is_ok());
+        let times =
+            self.time(1 + peers.len(), |nth| job.queue_in_turn(nth, &mut peers), progress)?;
+        let times_of = |name| Some(times[1 + peers.iter().position(|peer| peer.name() == name)?]);
+        let peers = names.map(|name| figure(name, times_of(name))).collect();
+        Ok(Measurement { launch, accuracy, times: Some(times[0]), peers })
+    }
+
+    /// Warms up so many contenders, the nth of which `queue` calls, and times them in turns.
+    pub(crate) fn time(
+        &mut self,
+        count: usize,
+        mut queue: impl FnMut(usize) -> Result<()>,
+        progress: &Progress,
+    ) -> Result<Vec<Times>> {
+        let device = self.device.clone();
         let mut time = |effort| {
-            timing::in_turns(&device, (&mut job, &mut peers), effort, || self.evict(), progress)
+            timing::in_turns(&device, (count, &mut queue), effort, || self.evict(), progress)
         };
         time(WARM_UP)?;
-        let times = time(TIMED)?;
-        let times_of = |name| Some(times[1 + peers.iter().position(|peer| peer.name() == name)?]);
-        let peers = names.map(|name| (name, times_of(name))).collect();
-        Ok(Measurement { launch, accuracy, times: Some(times[0]), peers })
+        time(TIMED)
     }
 
     /// This also keeps the GPU busy while the next call is queued, so that the host's share of a

@@ -186,12 +186,12 @@ pub struct Problem {
 }
 
 impl Problem {
-    /// Independent random inputs. The same seed gives the same ones, on any number of cores.
+    /// Random inputs. The same seed gives the same ones, on any number of cores.
     pub fn random(task: Task, from: Distribution, seed: u64, progress: &Progress) -> Result<Self> {
         let [a, b] = task.inputs();
         let mut inputs = [Matrix::zeros(a)?, Matrix::zeros(b)?];
         generate::fill(&mut inputs, from, seed, progress);
-        Ok(Self { is_random: true, ..Self::given(task, inputs) })
+        Ok(Self { is_random: from.is_noise(), ..Self::given(task, inputs) })
     }
 
     /// `inputs`, which must have the task's sizes, rounded to its type.

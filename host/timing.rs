@@ -1,4 +1,4 @@
-//! Times a job and its peers in turns, so that all meet the same clocks and the same heat.
+//! Times a kernel and its peers in turns, so that all meet the same clocks and the same heat.
 
 use std::time::{Duration, Instant};
 
@@ -6,8 +6,6 @@ use warpsmith_runtime::{Device, Timing};
 
 use crate::Progress;
 use crate::error::Result;
-use crate::job::Job;
-use crate::peers::Peer;
 
 /// How long to go on.
 #[derive(Clone, Copy)]
@@ -40,27 +38,23 @@ impl Times {
     }
 }
 
-/// The job's times, then each peer's. `before_each` is queued ahead of every call, and not timed.
+/// The times of so many contenders, the nth of which `queue` calls. `before_each` is queued ahead of
+/// every call, and not timed.
 ///
-/// The peers must have run once already, and so must the job: first calls load code.
+/// Each must have run once already: first calls load code.
 pub fn in_turns(
     device: &Device,
-    (job, peers): (&mut Job, &mut [Box<dyn Peer>]),
+    (count, mut queue): (usize, impl FnMut(usize) -> Result<()>),
     effort: Effort,
     mut before_each: impl FnMut() -> Result<()>,
     progress: &Progress,
 ) -> Result<Vec<Times>> {
     let Effort { least_rounds, most_rounds, budget } = effort;
-    let (start, launch, step) =
-        (Instant::now(), job.launch(), progress.start("timing", most_rounds));
+    let (start, step) = (Instant::now(), progress.start("timing", most_rounds));
     let mut rounds: Vec<Vec<Timing>> = Vec::new();
     while rounds.len() < least_rounds || (rounds.len() < most_rounds && start.elapsed() < budget) {
-        before_each()?;
-        let mut round = vec![device.time(|| job.queue())?];
-        for peer in &mut *peers {
-            before_each()?;
-            round.push(device.time(|| peer.queue(&mut *job.operands, launch))?);
-        }
+        let call = |nth| before_each().and_then(|()| device.time(|| queue(nth)));
+        let round = (0..count).map(call).collect::<Result<_>>()?;
         // Waiting for the round before leaves this one in the queue, so the GPU never idles.
         if let Some(before) = rounds.last().and_then(|round| round.last()) {
             before.wait()?;
@@ -69,7 +63,7 @@ pub fn in_turns(
         step();
     }
     let times = |nth: usize| rounds.iter().map(|round| round[nth].wait()).collect::<Result<_, _>>();
-    (0..=peers.len()).map(|nth| Ok(Times::of(times(nth)?))).collect()
+    (0..count).map(|nth| Ok(Times::of(times(nth)?))).collect()
 }
 
 /// The time of `work` by the host's clock.

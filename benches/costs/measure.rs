@@ -51,7 +51,7 @@ pub fn run() -> Result<()> {
                 sms,
                 slices: Costs::of(kernel.name).best_slices(shape, sms).count,
                 micros: micros(found.times.ok_or_else(wrong)?),
-                peer_micros: found.peers.first().and_then(|(_, times)| times.map(micros)),
+                peer_micros: found.peers.first().and_then(|peer| peer.times.map(micros)),
             };
             println!("{}", serde_json::to_string(&sample)?);
         }

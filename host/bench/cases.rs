@@ -2,6 +2,7 @@
 
 use crate::catalog::{KERNELS, Kernel};
 use crate::dtype::Dtype;
+use crate::generate::{Class, Distribution};
 use crate::matrix::Size;
 use crate::problem::{Op, Shape, Task};
 
@@ -51,6 +52,17 @@ const AWKWARD_SHAPES: [[usize; 3]; 16] = [
 pub const AWKWARD_TARGET: f64 = 0.9;
 const AWKWARD_RIVALS: usize = 3;
 
+/// The side of the product on which kinds of values are compared.
+const VALUES_SIDE: usize = 4096;
+/// The least geometric mean of the speed-ups on those that are not hostile.
+pub const MEAN_TARGET: f64 = 3.0;
+/// The library's error on them should be at most that of cuBLAS SGEMM, or else this.
+pub const ERROR_FLOOR: f64 = 3e-7;
+
+/// The sides at which a matrix is rotated again and again, and how often.
+const ROTATED_SIDES: [usize; 2] = [1024, VALUES_SIDE];
+const ROTATIONS: usize = 100;
+
 /// A row of the benchmark.
 #[derive(Clone, Copy, Debug)]
 pub struct Case {
@@ -72,14 +84,25 @@ pub enum Choice {
         /// How many of its next choices to measure too, to see whether it picked well.
         rivals: usize,
     },
+    /// The one that the library picks, called through the library.
+    Library {
+        /// The values. Every other case has uniform ones.
+        data: Distribution,
+        /// The error is that after so many products, each of the last result and B.
+        products: usize,
+    },
 }
 
+/// In a label, this stands for the kernel that the library picks.
+pub const LIBRARY: &str = "library";
+
 impl Choice {
-    /// What `--kernel` calls it.
+    /// What a label calls it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Named(kernel) => kernel.name,
             Self::Auto { .. } => "auto",
+            Self::Library { .. } => LIBRARY,
         }
     }
 }
@@ -88,7 +111,12 @@ impl Case {
     /// Its [`label`].
     pub fn label(&self) -> String {
         let task = self.task;
-        label(&task.op().to_string(), self.choice.name(), task.dtype().name(), &task.sides())
+        let work =
+            label(&task.op().to_string(), self.choice.name(), task.dtype().name(), &task.sides());
+        match self.choice {
+            Choice::Library { data, products } => with_values(&work, data.name(), products),
+            _ => work,
+        }
     }
 }
 
@@ -97,12 +125,21 @@ pub fn label(op: &str, kernel: &str, dtype: &str, shape: &[usize]) -> String {
     format!("{op} {kernel} {dtype} {}", shape_label(shape))
 }
 
-/// The last word of a [`label`].
+/// The [`label`] of a case of the library, which ends in `softmax` or `rotation 100 times`.
+pub fn with_values(label: &str, data: &str, products: usize) -> String {
+    if products > 1 {
+        format!("{label} {data} {products} times")
+    } else {
+        format!("{label} {data}")
+    }
+}
+
+/// The shape in a [`label`].
 pub fn shape_label(shape: &[usize]) -> String {
     shape.iter().map(usize::to_string).collect::<Vec<_>>().join("x")
 }
 
-/// Every case: each kernel of the catalog, in its order, and then `auto`.
+/// Every case: each kernel of the catalog, in its order, then `auto`, and then the library.
 pub fn all() -> Vec<Case> {
     let auto = |rivals, sides, target| Case {
         choice: Choice::Auto { rivals },
@@ -111,7 +148,25 @@ pub fn all() -> Vec<Case> {
     };
     let large = LARGE_CUBES.map(|(side, target)| auto(0, [side; 3], target));
     let awkward = AWKWARD_SHAPES.map(|sides| auto(AWKWARD_RIVALS, sides, AWKWARD_TARGET));
-    KERNELS.iter().flat_map(of_kernel).chain(large).chain(awkward).collect()
+    KERNELS.iter().flat_map(of_kernel).chain(large).chain(awkward).chain(of_library()).collect()
+}
+
+fn of_library() -> impl Iterator<Item = Case> {
+    let case = |data, side, products, target| Case {
+        choice: Choice::Library { data, products },
+        task: product([side; 3], Dtype::F32),
+        target,
+    };
+    let target = |class| match class {
+        Class::Ordinary => 3.3,
+        Class::Wide => 1.5,
+        // The peer of these is our own FMA kernel.
+        Class::Hostile => 0.85,
+    };
+    let rotation = Distribution::named("rotation").expect("it is in the list");
+    let once =
+        Distribution::all().map(move |data| case(data, VALUES_SIDE, 1, Some(target(data.class()))));
+    once.chain(ROTATED_SIDES.map(|side| case(rotation, side, ROTATIONS, None)))
 }
 
 fn of_kernel(kernel: &'static Kernel) -> Vec<Case> {

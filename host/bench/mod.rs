@@ -1,16 +1,17 @@
 //! Takes a list of [`cases`] through a [`Bench`], with no work done twice.
 
 pub mod cases;
+mod values;
 
 use cases::{Case, Choice};
 use warpsmith_runtime as runtime;
 
-use crate::Progress;
 use crate::catalog::{self, Kernel};
 use crate::error::{Error, Result};
 use crate::generate::Distribution;
 use crate::measure::{Bench, Measurement};
 use crate::problem::{Problem, Task};
+use crate::{Breakdown, Progress};
 
 /// What became of a case.
 #[derive(Debug)]
@@ -33,6 +34,8 @@ pub struct Figure {
     pub kernel: &'static Kernel,
     /// How right and how fast it was.
     pub measurement: Measurement,
+    /// What computed it, for a case of the library.
+    pub breakdown: Option<Breakdown>,
 }
 
 /// Opens GPU number `ordinal`, for a command that can do nothing without it.
@@ -60,9 +63,31 @@ pub fn inputs(task: Task) -> Result<Problem> {
 /// The outcome of each case, in the same order.
 pub fn run(bench: &mut Bench, cases: &[Case], progress: &Progress) -> Result<Vec<Outcome>> {
     // Planned first, as the checks for room count on no problem being in memory.
-    let plans: Vec<_> = cases.iter().map(|case| (case.task, kernels_for(bench, case))).collect();
+    let is_of_library = |case: &Case| matches!(case.choice, Choice::Library { .. });
+    let plans = cases.iter().map(|case| (case, kernels_for(bench, case)));
+    let (of_library, others): (Vec<_>, Vec<_>) = plans.partition(|(case, _)| is_of_library(case));
+
+    let others = Vec::from_iter(others.into_iter().map(|(case, kernels)| (case.task, kernels)));
     let measure = |kernel: &_, problem: &_| bench.measure(kernel, problem, &Progress::default());
-    carry_out(&plans, measure, progress)
+    let mut others = carry_out(&others, measure, progress)?.into_iter();
+
+    let step = progress.start("measuring the library", of_library.len());
+    let mut of_library = of_library.into_iter().map(|(_, kernels)| kernels);
+    let outcome = |case: &Case| {
+        let Choice::Library { data, products } = case.choice else {
+            return Ok(others.next().expect("it was planned"));
+        };
+        let outcome = match of_library.next().expect("it was planned") {
+            Ok(kernels) => {
+                let own = values::measure(bench, (kernels[0], case.task), data, products)?;
+                Outcome::Measured { own, rivals: Vec::new() }
+            }
+            Err(reason) => Outcome::Skipped(reason.to_string()),
+        };
+        step();
+        Ok(outcome)
+    };
+    cases.iter().map(outcome).collect()
 }
 
 /// The kernels of a case with its own first, or why there is none.
@@ -70,13 +95,15 @@ type Kernels = Result<Vec<&'static Kernel>>;
 
 fn kernels_for(bench: &Bench, &Case { choice, task, .. }: &Case) -> Kernels {
     let alone = |kernel| bench.check(kernel, task).map(|()| vec![kernel]);
-    match choice {
-        Choice::Named(kernel) => alone(kernel),
-        Choice::Auto { rivals } => match bench.candidates(task) {
-            // What stops even the plainest kernel is the reason to give.
-            none if none.is_empty() => alone(catalog::plainest(task.op(), task.dtype())?),
-            ranking => Ok(ranking.into_iter().take(1 + rivals).collect()),
-        },
+    let rivals = match choice {
+        Choice::Named(kernel) => return alone(kernel),
+        Choice::Auto { rivals } => rivals,
+        Choice::Library { .. } => 0,
+    };
+    match bench.candidates(task) {
+        // What stops even the plainest kernel is the reason to give.
+        none if none.is_empty() => alone(catalog::plainest(task.op(), task.dtype())?),
+        ranking => Ok(ranking.into_iter().take(1 + rivals).collect()),
     }
 }
 
@@ -92,7 +119,8 @@ fn carry_out(
     for (task, kernels) in work {
         let problem = inputs(task)?;
         for kernel in kernels {
-            figures.push((task, Figure { kernel, measurement: measure(kernel, &problem)? }));
+            let measurement = measure(kernel, &problem)?;
+            figures.push((task, Figure { kernel, measurement, breakdown: None }));
             step();
         }
     }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
@@ -186,9 +186,9 @@ pub struct RunArgs {
     /// The threads of a block, for kernels that take any
     #[arg(long, value_name = "X[,Y]", value_parser = block)]
     block: Option<Dim3>,
-    /// What random inputs are drawn from
-    #[arg(long, value_enum, default_value = "uniform")]
-    data: Data,
+    /// What random inputs are drawn from; only a matmul takes more than `uniform` and `gaussian`
+    #[arg(long, value_name = "KIND", value_parser = distribution(), default_value = "uniform")]
+    pub data: Distribution,
     /// The seed of random inputs
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub seed: u64,
@@ -240,14 +240,6 @@ enum Backend {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Data {
-    /// Even between -1 and 1
-    Uniform,
-    /// Normal, with mean 0 and deviation 1
-    Gaussian,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
 enum Assume {
     /// A first row such as `0,1,2` names the columns
     Header,
@@ -277,6 +269,15 @@ pub fn parse() -> Cli {
             .override_usage(MATMUL_USAGE)
             .error(ErrorKind::WrongNumberOfValues, message)
             .exit();
+    }
+    if let Command::Vecadd(PairArgs { run, .. })
+    | Command::Saxpy(PairArgs { run, .. })
+    | Command::Sum(SumArgs { run, .. })
+    | Command::Transpose(TransposeArgs { run, .. }) = &cli.command
+        && !run.data.is_noise()
+    {
+        let message = format!("`--data {}` is for `matmul`; use `uniform` or `gaussian`", run.data);
+        Cli::command().error(ErrorKind::InvalidValue, message).exit();
     }
     if let Command::Learn(args) = &cli.command
         && args.has_name_before_action()
@@ -391,13 +392,12 @@ impl RunArgs {
         }
         assumptions
     }
+}
 
-    pub fn distribution(&self) -> Distribution {
-        match self.data {
-            Data::Uniform => Distribution::Uniform,
-            Data::Gaussian => Distribution::Gaussian,
-        }
-    }
+fn distribution() -> impl TypedValueParser<Value = Distribution> {
+    let value = |of: Distribution| PossibleValue::new(of.name()).help(of.about());
+    PossibleValuesParser::new(Distribution::all().map(value))
+        .try_map(|name| Distribution::named(&name).ok_or("no such kind"))
 }
 
 pub fn dtype() -> impl TypedValueParser<Value = Dtype> {

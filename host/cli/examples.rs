@@ -17,6 +17,7 @@ Exit status: 0 done; 1 a wrong result or a fault in a kernel; 2 bad arguments or
 examples! {
     MATMUL:
         "matmul 4000"
+        "matmul 1000 --data softmax"
         "matmul 300 200 100 --kernel tiled --backend emulator"
         "matmul --a a.csv --b b.npy --out c.csv";
     VECADD:
@@ -39,6 +40,7 @@ examples! {
         "explain tiled 64 --html tiled.html";
     BENCH:
         "bench wgmma"
+        "bench library"
         "bench --json > run.json";
     ROOFLINE:
         "roofline"

@@ -34,7 +34,7 @@ impl Inputs {
     pub fn describe(&self, args: &RunArgs) -> String {
         let names = Vec::from_iter(self.files.iter().map(|file| file.path().display().to_string()));
         match names[..] {
-            [] => format!("{} {}, seed {}", args.distribution(), args.dtype(), args.seed),
+            [] => format!("{} {}, seed {}", args.data, args.dtype(), args.seed),
             _ => format!("from {}", names.join(" and ")),
         }
     }
@@ -48,7 +48,7 @@ impl Inputs {
     ) -> Result<Problem> {
         let Self { task, files, .. } = self;
         if files.is_empty() {
-            return Problem::random(task, args.distribution(), args.seed, progress);
+            return Problem::random(task, args.data, args.seed, progress);
         }
         let mut inputs = [Matrix::zeros(Size::EMPTY)?, Matrix::zeros(Size::EMPTY)?];
         let mut rounded = Vec::new();

@@ -3,13 +3,16 @@
 use std::time::Duration;
 
 use serde_json::{Value, json};
-use warpsmith::Verdict;
 use warpsmith::problem::Op;
 use warpsmith::run::{DeviceRun, Report};
 use warpsmith_device::{Dim3, Launch};
 
 use crate::compute::{Finished, SmallResult};
 use crate::text;
+use crate::tiers::Tiers;
+
+/// The repaired cells that are listed one by one.
+const MOST_LISTED: usize = 100;
 
 pub fn report(finished: &Finished) -> Value {
     let report = &finished.report;
@@ -77,11 +80,15 @@ fn add_device_run(object: &mut Value, report: &Report, run: &DeviceRun) {
     object["kernel"] = run.kernel().name.into();
     (object["grid"], object["block"]) = (sides(grid), sides(block));
     (object["upload_ms"], object["download_ms"]) = (ms(run.upload).into(), ms(run.download).into());
-    if let Some(reason) = text::fallback(run) {
-        object["fallback"] = json!({ "from": run.launched.name, "reason": reason });
-    }
-    if let Some(Verdict::Repair(cells)) = run.verdict {
-        object["repaired_cells"] = cells.into();
+    if let Some(breakdown) = &run.breakdown {
+        object["tiers"] = json!(Tiers::from(breakdown));
+        if let Some(reason) = text::fallback(run) {
+            object["fallback"] = json!({ "from": run.launched.name, "reason": reason });
+        } else {
+            object["repaired_cells"] = breakdown.repaired.len().into();
+            object["repaired"] =
+                breakdown.repaired.iter().take(MOST_LISTED).map(|&cell| json!(cell)).collect();
+        }
     }
     let peers = run.peers.iter().map(|peer| {
         json!({

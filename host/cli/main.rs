@@ -20,6 +20,7 @@ mod ptx;
 mod report;
 mod roofline;
 mod text;
+mod tiers;
 
 use std::io::{self, Write};
 use std::process::ExitCode;

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use warpsmith::Verdict;
 use warpsmith::files::Shortest;
 use warpsmith::run::{DeviceRun, Report, Sample};
 use warpsmith::verify::Accuracy;
 use warpsmith_device::Launch;
 
 use crate::compute::{Finished, SmallResult};
+use crate::tiers::Tiers;
 
 /// Lines of a label and a text.
 #[derive(Default)]
@@ -78,6 +78,9 @@ fn add_result(lines: &mut Lines, result: &SmallResult) {
 
 fn add_device_run(lines: &mut Lines, report: &Report, run: &DeviceRun) {
     lines.add("kernel", format!("{}, {}", run.launched.name, grid(run.launch)));
+    if let Some(breakdown) = &run.breakdown {
+        lines.add("tiers", Tiers::from(breakdown).describe(breakdown.repaired.len()));
+    }
     if run.gpu.is_none() {
         return lines.add(
             "time",
@@ -132,15 +135,9 @@ pub fn notes(Finished { report, notes, .. }: &Finished) -> Vec<String> {
 }
 
 pub fn fallback(run: &DeviceRun) -> Option<&'static str> {
-    match run.verdict? {
-        Verdict::Repair(_) => None,
-        Verdict::OutOfRange => {
-            Some("the inputs hold NaN or infinity, or a value or a sum could be near f32::MAX")
-        }
-        Verdict::TooManyDoubts => {
-            Some("too many sums hang on values that are subnormal, or tiny for their row or column")
-        }
-    }
+    let reason =
+        "a value or a sum could be near f32::MAX, or the values span nearly all of its range";
+    (run.kernel() != run.launched).then_some(reason)
 }
 
 pub fn cpu_threads() -> String {

@@ -5,7 +5,7 @@ use crate::catalog::{self, Kernel};
 use crate::error::Result;
 use crate::job::Job;
 use crate::matrix::Matrix;
-use crate::measure::{Bench, Times};
+use crate::measure::{Bench, PeerFigure, Times};
 use crate::problem::Problem;
 use crate::verify::{self, Accuracy};
 use crate::{Progress, peers};
@@ -42,7 +42,8 @@ fn measure(
     };
 
     // The kernel in C is the last peer of `naive`, so it has been timed, but not yet verified.
-    let &(twin, twin_times) = of_naive.peers.last().expect("`naive` has peers");
+    let &PeerFigure { name: twin, times: twin_times, .. } =
+        of_naive.peers.last().expect("`naive` has peers");
     let in_c = match (twin_times, accuracy_of_peer(bench, naive, twin, problem)?) {
         (Some(times), Some(accuracy)) => Ok(run(naive, accuracy, Some(times))),
         (_, None) => Err("NVRTC, of the CUDA toolkit, is not installed or cannot build it".into()),

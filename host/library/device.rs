@@ -6,11 +6,12 @@ use std::sync::Arc;
 use warpsmith_runtime::{self as runtime, cust};
 
 use super::matrix::{Storage, check_length, zeroed};
-use super::on_device::Kernels;
+use super::on_device::{Kernels, Queued};
 use super::region::Region;
 use super::view::{Foreign, Source, Target};
 use super::{Element, Error, Matrix, MatrixMut, MatrixRef, Result, on_cpu};
 use crate::PTX;
+use crate::breakdown::Breakdown;
 use crate::matrix::Size;
 
 /// Where matrices live and operations run: a GPU, the emulator or the CPU.
@@ -70,7 +71,7 @@ impl Device {
         Self::with(None)
     }
 
-    fn on(gpu: runtime::Result<runtime::Device>) -> Result<Self> {
+    pub(crate) fn on(gpu: runtime::Result<runtime::Device>) -> Result<Self> {
         Ok(Self::with(Some(gpu.and_then(Kernels::on_gpu).map_err(Error::of_runtime)?)))
     }
 
@@ -134,7 +135,24 @@ impl Device {
         beta: f32,
         c: impl Into<MatrixMut<'a, T>>,
     ) -> Result<()> {
-        let (a, b, c) = (input(a), input(b), output(c));
+        self.multiply((alpha, beta), [input(a), input(b)], output(c)).map(drop)
+    }
+
+    /// Like [`gemm`](Self::gemm), and says which tier computed how much, and what was repaired. The
+    /// device decides that by the values, so this waits for it.
+    pub fn gemm_with_breakdown<'a, T: Element>(
+        &self,
+        alpha: f32,
+        a: impl Into<MatrixRef<'a, T>>,
+        b: impl Into<MatrixRef<'a, T>>,
+        beta: f32,
+        c: impl Into<MatrixMut<'a, T>>,
+    ) -> Result<Breakdown> {
+        let queued = self.multiply((alpha, beta), [input(a), input(b)], output(c))?;
+        queued.breakdown().map_err(Error::of_runtime)
+    }
+
+    fn multiply(&self, (alpha, beta): (f32, f32), [a, b]: [Input; 2], c: Output) -> Result<Queued> {
         let (left, right) = (a.1.size, b.1.size);
         let fits = left.cols == right.rows && c.1.size == Size::new(left.rows, right.cols);
         demand(fits, "gemm", &[a.1, b.1, c.1])?;
@@ -145,7 +163,15 @@ impl Device {
             Some(kernels) => {
                 kernels.gemm(factors, [a, b], c, self.arithmetic).map_err(Error::of_runtime)
             }
-            None => on_cpu::gemm(factors, [a, b], c),
+            None => {
+                let is_empty = factors.0 == 0.0 || c.1.is_empty();
+                on_cpu::gemm(factors, [a, b], c)?;
+                Ok(Queued::known(if is_empty {
+                    Breakdown::of_nothing()
+                } else {
+                    Breakdown::of_plain("cpu", false)
+                }))
+            }
         }
     }
 

@@ -13,11 +13,12 @@ use super::Arithmetic;
 use super::device::{Input, Output};
 use super::region::Region;
 use super::view::{Foreign, Source};
+use crate::breakdown::Breakdown;
 use crate::catalog::Kernel;
 use crate::choose::{self, Card};
 use crate::dtype::Dtype;
 use crate::matrix::Size;
-use crate::methods::{Method, ShuffleSum, sms};
+use crate::methods::{Call, Method, ShuffleSum, sms};
 use crate::operands::AnyOperands;
 use crate::problem::{Shape, Task};
 
@@ -35,6 +36,26 @@ pub struct Kernels {
 struct Operand {
     words: Buffer<u16>,
     region: Region,
+}
+
+/// A product that has been queued. It holds its scratch memory, where the device says what it did.
+pub struct Queued {
+    /// What it did, unless the `call` knows better.
+    plain: Breakdown,
+    call: Option<Box<dyn Call>>,
+    is_transposed: bool,
+}
+
+impl Queued {
+    pub fn known(breakdown: Breakdown) -> Self {
+        Self { plain: breakdown, call: None, is_transposed: false }
+    }
+
+    pub fn breakdown(self) -> Result<Breakdown> {
+        let decided = self.call.map(|call| call.breakdown()).transpose()?.flatten();
+        let breakdown = decided.unwrap_or(self.plain);
+        Ok(if self.is_transposed { breakdown.transposed() } else { breakdown })
+    }
 }
 
 impl Kernels {
@@ -72,17 +93,20 @@ impl Kernels {
         [a, b]: [Input; 2],
         c: Output,
         arithmetic: Arithmetic,
-    ) -> Result<()> {
+    ) -> Result<Queued> {
         let (mut a, mut b, mut c) = (self.input(a)?, self.input(b)?, self.output(c)?);
         if factors.0 == 0.0 || c.region.is_empty() {
-            return self.rearrange((0.0, factors.1), &a, &mut c);
+            self.rearrange((0.0, factors.1), &a, &mut c)?;
+            return Ok(Queued::known(Breakdown::of_nothing()));
         }
-        if c.region.strides[0] < c.region.strides[1] {
+        let is_transposed = c.region.strides[0] < c.region.strides[1];
+        if is_transposed {
             // A column-major C is a row-major transpose: that of B times that of A.
             (a, b, c) = (b.transposed(), a.transposed(), c.transposed());
         }
         // A first attempt may tie up a large piece of idle scratch in a small copy.
-        self.with_room(|| self.multiply(factors, [&a, &b], &mut c, arithmetic))
+        let queued = self.with_room(|| self.multiply(factors, [&a, &b], &mut c, arithmetic))?;
+        Ok(Queued { is_transposed, ..queued })
     }
 
     fn multiply(
@@ -91,7 +115,7 @@ impl Kernels {
         [a, b]: [&Operand; 2],
         c: &mut Operand,
         arithmetic: Arithmetic,
-    ) -> Result<()> {
+    ) -> Result<Queued> {
         let shape = Shape { m: a.region.size.rows, n: b.region.size.cols, k: a.region.size.cols };
         // The 16-bit kernels round their sums at once, which is too early if anything is to follow.
         let is_plain = factors == (1.0, 0.0);
@@ -105,12 +129,17 @@ impl Kernels {
             });
         let methods = kernels.iter().map(|kernel| kernel.method);
         let (a, b) = (self.dense(a, task.dtype())?, self.dense(b, task.dtype())?);
+        let run = |c| {
+            let (nth, call) = self.run(methods, task, [a, b, c])?;
+            let plain = Breakdown::of_plain(kernels[nth].name, kernels[nth].uses_tensor_cores);
+            Ok(Queued { call: Some(call), ..Queued::known(plain) })
+        };
         if is_plain && let Some(c) = c.as_dense(task.dtype()) {
-            return self.run(methods, task, [a, b, c]);
+            return run(c);
         }
         let product = self.temporary(c.region.size, task.dtype())?;
-        self.run(methods, task, [a, b, product.whole()])?;
-        self.rearrange(factors, &product, c)
+        let queued = run(product.whole())?;
+        self.rearrange(factors, &product, c).map(|()| queued)
     }
 
     pub fn blend(&self, (alpha, beta): (f32, f32), from: Input, to: Output) -> Result<()> {
@@ -152,15 +181,15 @@ impl Kernels {
         kernels
     }
 
-    /// Calls the first of `methods` whose scratch memory there is room for.
+    /// Calls the first of `methods` whose scratch memory there is room for, and says which that was.
     fn run(
         &self,
         methods: impl IntoIterator<Item = &'static dyn Method>,
         task: Task,
         words: [Buffer<u16>; 3],
-    ) -> Result<()> {
-        let (mut operands, mut outcome) = (AnyOperands::over(words, task)?, Ok(()));
-        for method in methods {
+    ) -> Result<(usize, Box<dyn Call>)> {
+        let (mut operands, mut no_room) = (AnyOperands::over(words, task)?, None);
+        for (nth, method) in methods.into_iter().enumerate() {
             // Code takes memory too, and a call must not fail between two of its launches.
             let prepare = || {
                 self.device.compile(&method.functions())?;
@@ -169,13 +198,13 @@ impl Kernels {
             match self.with_room(prepare) {
                 Ok(mut call) => {
                     let launch = method.launch(task, sms(&self.device), None);
-                    return call.queue(&self.device, launch, &mut *operands);
+                    return call.queue(&self.device, launch, &mut *operands).map(|()| (nth, call));
                 }
-                Err(error) if is_out_of_memory(&error) => outcome = Err(error),
+                Err(error) if is_out_of_memory(&error) => no_room = Some(error),
                 Err(error) => return Err(error),
             }
         }
-        outcome
+        Err(no_room.expect("every card that opens runs the plainest kernel"))
     }
 
     /// If `allocate` finds no room, frees the idle scratch memory and tries again.

@@ -17,7 +17,7 @@ use warpsmith_kernels::Tiling;
 use warpsmith_runtime::{Bytes, Device, Result};
 pub use wgmma::Wgmma;
 
-use crate::Verdict;
+use crate::breakdown::Breakdown;
 use crate::operands::AnyOperands;
 use crate::problem::{Shape, Task};
 
@@ -61,8 +61,8 @@ pub trait Call {
     /// Queues one call. Nothing here waits for the device, or depends on the data.
     fn queue(&mut self, device: &Device, launch: Launch, operands: &mut AnyOperands) -> Result<()>;
 
-    /// Reads what the device decided, if it decides anything.
-    fn verdict(&self) -> Result<Option<Verdict>> {
+    /// Waits for the last call, and reads what the device decided, if it decides anything.
+    fn breakdown(&self) -> Result<Option<Breakdown>> {
         Ok(None)
     }
 }

@@ -1,4 +1,5 @@
-//! cuBLAS in its default mode: SGEMM for f32, and for 16 bits GemmEx with sums in f32.
+//! cuBLAS in its default mode: SGEMM for f32, and for 16 bits GemmEx with sums in f32. And
+//! GemmEx with leave to round f32 inputs to TF32, which is what people turn on for speed.
 
 use std::ffi::{c_int, c_void};
 use std::ptr;
@@ -32,14 +33,20 @@ type GemmEx = unsafe extern "system" fn(
     c_int, c_int,                                    // the type of the sums, and the algorithm
 ) -> c_int;
 
+pub const SGEMM: &str = "cuBLAS SGEMM";
+pub const TF32: &str = "cuBLAS TF32";
+
+const F32: c_int = 0;
 const F16: c_int = 2;
 const BF16: c_int = 14;
 const SUMS_IN_F32: c_int = 68;
+const PRODUCTS_IN_TF32: c_int = 77;
 const BEST_ALGORITHM: c_int = -1;
 
 pub struct Cublas {
     shape: Shape,
     dtype: Dtype,
+    rounds_to_tf32: bool,
     gemm_ex: GemmEx,
     handle: Handle,
     sgemm: Sgemm,
@@ -60,7 +67,7 @@ pub fn library() -> Option<&'static Library> {
 }
 
 pub fn name(dtype: Dtype) -> &'static str {
-    if dtype == Dtype::F32 { "cuBLAS SGEMM" } else { "cuBLAS GemmEx" }
+    if dtype == Dtype::F32 { SGEMM } else { "cuBLAS GemmEx" }
 }
 
 impl Cublas {
@@ -77,33 +84,51 @@ impl Cublas {
             if create(&mut handle) != 0 {
                 return None;
             }
-            let cublas =
-                Self { shape, dtype, gemm_ex, handle, sgemm, destroy, device: device.clone() };
+            let cublas = Self {
+                shape,
+                dtype,
+                rounds_to_tf32: false,
+                gemm_ex,
+                handle,
+                sgemm,
+                destroy,
+                device: device.clone(),
+            };
             (set_stream(handle, stream) == 0).then_some(cublas)
         }
+    }
+
+    pub fn in_tf32(mut self) -> Self {
+        self.rounds_to_tf32 = true;
+        self
     }
 }
 
 impl Peer for Cublas {
     fn name(&self) -> &'static str {
-        name(self.dtype)
+        if self.rounds_to_tf32 { TF32 } else { name(self.dtype) }
     }
 
     fn queue(&mut self, operands: &mut AnyOperands, _: Launch) -> Result<()> {
         let [m, n, k] = [self.shape.m, self.shape.n, self.shape.k].map(|side| side as c_int);
         let ([a, b, c], handle) = (operands.addresses(), self.handle);
-        let half = if self.dtype == Dtype::F16 { F16 } else { BF16 };
+        let (element, arithmetic) = match self.dtype {
+            Dtype::F32 => (F32, PRODUCTS_IN_TF32),
+            Dtype::F16 => (F16, SUMS_IN_F32),
+            Dtype::Bf16 => (BF16, SUMS_IN_F32),
+        };
         self.device.raw_stream()?;
         // cuBLAS is column-major, so it sees each matrix transposed, and computes C' = B' * A'.
         #[rustfmt::skip]
         // SAFETY: the buffers hold matrices of these sizes and types, and the handle uses their queue.
         let status = unsafe {
-            match self.dtype {
-                Dtype::F32 => (self.sgemm)(handle, 0, 0, n, m, k, &1.0, b, n, a, k, &0.0, c, n),
-                Dtype::F16 | Dtype::Bf16 => (self.gemm_ex)(
-                    handle, 0, 0, n, m, k, &1.0, b, half, n, a, half, k, &0.0, c, half, n,
-                    SUMS_IN_F32, BEST_ALGORITHM,
-                ),
+            if self.name() == SGEMM {
+                (self.sgemm)(handle, 0, 0, n, m, k, &1.0, b, n, a, k, &0.0, c, n)
+            } else {
+                (self.gemm_ex)(
+                    handle, 0, 0, n, m, k, &1.0, b, element, n, a, element, k, &0.0, c, element, n,
+                    arithmetic, BEST_ALGORITHM,
+                )
             }
         };
         match status {

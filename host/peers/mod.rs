@@ -15,9 +15,10 @@ use warpsmith_device::Launch;
 use warpsmith_runtime::Device;
 
 use crate::catalog::Kernel;
+use crate::dtype::Dtype;
 use crate::error::Result;
 use crate::operands::AnyOperands;
-use crate::problem::{Op, Task};
+use crate::problem::{Op, Shape, Task};
 
 /// Work in our queue. That of a product is on our buffers.
 pub(crate) trait Peer: Send {
@@ -51,6 +52,15 @@ pub(crate) fn load(device: &Device, kernel: &Kernel, task: Task) -> Vec<Box<dyn 
         }
     }
     peers
+}
+
+/// The names of the peers of the library on real values.
+pub const SGEMM_AND_TF32: [&str; 2] = [cublas::SGEMM, cublas::TF32];
+
+/// Those peers, if cuBLAS is installed. The sides must fit an `int`.
+pub(crate) fn sgemm_and_tf32(device: &Device, shape: Shape) -> impl Iterator<Item = Box<dyn Peer>> {
+    let open = || cublas::Cublas::open(device, shape, Dtype::F32);
+    open().into_iter().chain(open().map(cublas::Cublas::in_tf32)).map(|peer| Box::new(peer) as _)
 }
 
 fn has_twin_in_c(kernel: &Kernel) -> bool {

@@ -35,11 +35,12 @@ pub fn run(
     let upload = timing::on_host(|| job.upload())?;
     let first_call = device.time(|| job.queue())?.wait()?;
     let download = timing::on_host(|| job.download(&mut output))?;
-    let verdict = job.verdict()?;
+    let breakdown = job.breakdown()?;
 
     let peer_outputs = try_peers(&mut peers, &mut job, task, options);
     let times = if is_gpu {
-        timing::in_turns(device, (&mut job, &mut peers), EFFORT, || Ok(()), &options.progress)?
+        let calls = (1 + peers.len(), |nth| job.queue_in_turn(nth, &mut peers));
+        timing::in_turns(device, calls, EFFORT, || Ok(()), &options.progress)?
     } else {
         vec![Times::of(vec![first_call])]
     };
@@ -59,7 +60,7 @@ pub fn run(
         gpu: device.gpu_info().cloned(),
         launched: kernel,
         too_large: *too_large,
-        verdict,
+        breakdown,
         launch: job.launch(),
         upload,
         kernel_time: times[0].median,
@@ -119,10 +120,8 @@ fn try_peers(
         let launch = job.launch();
         let ran = job.poison_output().and_then(|()| peer.queue(&mut *job.operands, launch)).is_ok();
         if ran && keeps_outputs {
-            let output = memory::check_host(task.output().bytes()).ok().and_then(|()| {
-                let mut output = Matrix::zeros(task.output()).ok()?;
-                job.download(&mut output).ok().map(|()| output)
-            });
+            let output =
+                memory::check_host(task.output().bytes()).ok().and_then(|()| job.output().ok());
             keeps_outputs = output.is_some();
             outputs.extend(output);
         }

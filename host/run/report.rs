@@ -5,7 +5,7 @@ use std::time::Duration;
 use warpsmith_device::Launch;
 use warpsmith_runtime::GpuInfo;
 
-use crate::Verdict;
+use crate::breakdown::Breakdown;
 use crate::catalog::{self, Kernel};
 use crate::cpu::CpuTime;
 use crate::error::{Error, Result};
@@ -38,8 +38,8 @@ pub struct DeviceRun {
     pub launched: &'static Kernel,
     /// A faster kernel that `auto` passed over for want of memory.
     pub too_large: Option<&'static Kernel>,
-    /// What the device decided, for a kernel that may fall back.
-    pub verdict: Option<Verdict>,
+    /// What the device decided, for a kernel that has tiers.
+    pub breakdown: Option<Breakdown>,
     /// The main launch of the kernel that was launched.
     pub launch: Launch,
     /// Copying the inputs, by the host's clock.
@@ -81,10 +81,8 @@ pub struct Sample {
 impl DeviceRun {
     /// The kernel that gave the result, which after a fallback is not the one launched.
     pub fn kernel(&self) -> &'static Kernel {
-        match self.verdict {
-            Some(Verdict::OutOfRange | Verdict::TooManyDoubts) => catalog::fallback(),
-            Some(Verdict::Repair(_)) | None => self.launched,
-        }
+        let of_tier = self.breakdown.as_ref().and_then(|of| catalog::named(of.kernel, None).ok());
+        of_tier.unwrap_or(self.launched)
     }
 }
 

@@ -5,11 +5,13 @@
 
 mod bounds;
 mod reference;
+mod repeated;
 
 use std::borrow::Cow;
 use std::fmt;
 
 use rayon::prelude::*;
+pub use repeated::errors_after;
 
 use crate::Progress;
 use crate::catalog::Kernel;

@@ -128,7 +128,7 @@ fn for_each_piece(
 }
 
 /// c += a * b
-fn add_product(a: &[f64], b: &[f64], k: usize, Size { rows: m, cols: n }: Size, c: &mut [f64]) {
+pub fn add_product(a: &[f64], b: &[f64], k: usize, Size { rows: m, cols: n }: Size, c: &mut [f64]) {
     assert!(a.len() == m * k && b.len() == k * n && c.len() == m * n);
     let (a, b, c, k_stride, n_stride) =
         (a.as_ptr(), b.as_ptr(), c.as_mut_ptr(), k as isize, n as isize);

@@ -108,7 +108,7 @@ fn nan_and_infinity_land_where_naive_puts_them(device: &Device, kernel: &Kernel)
         product(shape(41, 37, 19), |rng, row, k| b(rng, k, row), |rng, k, col| a(rng, col, k));
     for problem in [in_a, in_b].map(|problem| in_type(problem, kernel.dtype)) {
         let (output, expected) = (compute(device, kernel, &problem), in_order(&problem));
-        if adds_specials_as_naive_does(kernel) {
+        if kernel.order == Order::Sequential {
             assert_same(&output, &expected);
         }
         let specials = |matrix: &Matrix| {
@@ -129,14 +129,10 @@ fn overflow_is_verified(device: &Device, kernel: &Kernel) {
     assert!(output.values().iter().any(|x| x.is_infinite()));
     assert!(output.values().iter().any(|x| x.is_finite()));
     assert_verified(&problem, &output);
-    if adds_specials_as_naive_does(kernel) {
+    // A split kernel falls back to a sequential one where it fears an overflow.
+    if kernel.order == Order::Sequential || kernel.name.starts_with("split") {
         assert_same(&output, &in_order(&problem));
     }
-}
-
-/// A split kernel falls back to a sequential one where it meets or fears NaN or infinity.
-fn adds_specials_as_naive_does(kernel: &Kernel) -> bool {
-    kernel.order == Order::Sequential || kernel.name.starts_with("split")
 }
 
 fn the_same_input_gives_the_same_bits(device: &Device, kernel: &Kernel) {

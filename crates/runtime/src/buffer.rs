@@ -133,9 +133,16 @@ impl<T: Pod> Buffer<T> {
     /// Waits for the work queued so far, and copies the buffer into `values`, which must be as long.
     pub fn read(&self, values: &mut [T]) -> Result<()> {
         self.check_len(values.len() as u128)?;
+        self.read_start(values)
+    }
+
+    /// Like [`read`](Self::read), for as many of the first elements as `values` has room for.
+    pub fn read_start(&self, values: &mut [T]) -> Result<()> {
+        self.check_len(values.len().max(self.len) as u128)?;
         let bytes = bytemuck::cast_slice_mut(values);
         match &self.memory {
-            Memory::Gpu(memory) => return memory.read(bytes),
+            // SAFETY: the bytes are inside, and the alias ends with the call.
+            Memory::Gpu(memory) => return unsafe { memory.alias(0..bytes.len()) }.read(bytes),
             Memory::Emulator(memory) => memory.read(bytes),
         }
         Ok(())

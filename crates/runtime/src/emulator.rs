@@ -132,10 +132,11 @@ impl HostMemory {
 
     /// Only here does it show that the host expects all of an output to have been written.
     pub fn read(&self, into: &mut [u8]) {
-        into.copy_from_slice(self.memory.bytes());
+        into.copy_from_slice(&self.memory.bytes()[..into.len()]);
         let writer = *self.last_writer.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some((log, (kernel, variable))) = self.log.as_ref().zip(writer)
             && let Some((offset, bytes)) = self.memory.unwritten()
+            && offset < into.len()
         {
             let mut finding = Finding::new(kernel, Cause::NeverWritten(variable.element(offset)));
             finding.count = bytes.div_ceil(variable.element_bytes) as u64;

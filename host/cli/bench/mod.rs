@@ -5,6 +5,7 @@ mod csv;
 mod ladder;
 mod record;
 mod tables;
+mod values;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};

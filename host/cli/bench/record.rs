@@ -4,12 +4,14 @@
 use serde::{Deserialize, Serialize};
 use warpsmith::bench::cases::{self, Case, Choice};
 use warpsmith::bench::{Figure, Outcome};
-use warpsmith::measure::Times;
+use warpsmith::measure::{PeerFigure, Times};
+use warpsmith::peers::SGEMM_AND_TF32;
 use warpsmith::problem::{Op, Task};
 
 use crate::json::ms;
 use crate::report::Hardware;
 use crate::report::saved::{self, Saved};
+use crate::tiers::Tiers;
 
 #[derive(Serialize, Deserialize)]
 pub struct Record {
@@ -35,6 +37,12 @@ pub struct Subject {
     pub auto: Option<bool>,
     pub dtype: String,
     pub shape: Vec<usize>,
+    /// The kind of values, for a case of the library.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub data: Option<String>,
+    /// If the error is that after several products: how many.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub products: Option<usize>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -61,6 +69,13 @@ pub struct Row {
     pub best_kernel: Option<String>,
     /// `ms` as a ratio to that kernel's.
     pub over_best: Option<f64>,
+    /// The rest is for a case of the library.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error_met: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tiers: Option<Tiers>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub repaired_cells: Option<usize>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -69,6 +84,8 @@ pub struct Peer {
     pub peer_ms: Option<f64>,
     pub peer_spread: Option<f64>,
     pub speedup: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub peer_error: Option<f64>,
 }
 
 /// A kernel that `auto` passed over.
@@ -159,12 +176,18 @@ impl Saved for Record {
 
 impl Subject {
     fn new(&Case { choice, task, .. }: &Case, kernel: &str) -> Self {
+        let (data, products) = match choice {
+            Choice::Library { data, products } => (Some(data.name().into()), products),
+            _ => (None, 1),
+        };
         Self {
             op: task.op().to_string(),
             kernel: kernel.into(),
-            auto: Some(matches!(choice, Choice::Auto { .. })),
+            auto: Some(!matches!(choice, Choice::Named(_))),
             dtype: task.dtype().name().into(),
             shape: task.sides(),
+            data,
+            products: (products > 1).then_some(products),
         }
     }
 
@@ -174,31 +197,45 @@ impl Subject {
 
     /// The label of its case, in which `auto` stays `auto`.
     pub fn label(&self) -> String {
-        self.label_with(if self.is_auto() { "auto" } else { &self.kernel })
+        let chooser = if self.data.is_some() { cases::LIBRARY } else { "auto" };
+        self.label_with(if self.is_auto() { chooser } else { &self.kernel })
     }
 
     /// The label of the same work by `kernel`.
     pub fn label_with(&self, kernel: &str) -> String {
-        cases::label(&self.op, kernel, &self.dtype, &self.shape)
+        let work = cases::label(&self.op, kernel, &self.dtype, &self.shape);
+        match &self.data {
+            Some(data) => cases::with_values(&work, data, self.products.unwrap_or(1)),
+            None => work,
+        }
     }
 }
 
 impl Row {
     fn new(case: &Case, own: &Figure, rivals: &[Figure]) -> Self {
         let (measurement, own_ms) = (&own.measurement, median_ms(own.measurement.times));
-        let mut peers = measurement.peers.iter().map(|&(name, times)| Peer {
-            peer: Some(name.into()),
-            peer_ms: median_ms(times),
-            peer_spread: times.map(|times| times.spread),
-            speedup: median_ms(times).zip(own_ms).map(|(theirs, ours)| theirs / ours),
-        });
+        let mut peers =
+            measurement.peers.iter().map(|&PeerFigure { name, times, relative_error }| Peer {
+                peer_error: relative_error,
+                peer: Some(name.into()),
+                peer_ms: median_ms(times),
+                peer_spread: times.map(|times| times.spread),
+                speedup: median_ms(times).zip(own_ms).map(|(theirs, ours)| theirs / ours),
+            });
         let main_peer = peers.next().expect("every kernel has a peer");
         let timed = |figure: &Figure| Some((figure.kernel, median_ms(figure.measurement.times)?));
         let best = [own].into_iter().chain(rivals).filter_map(timed);
         let best = best.min_by(|a, b| a.1.total_cmp(&b.1)).filter(|_| !rivals.is_empty());
         let rate = own_ms.map(|ms| rate(case.task, ms));
+        let subject = Subject::new(case, own.kernel.name);
+        let sgemm = measurement.peers.iter().find(|peer| peer.name == SGEMM_AND_TF32[0]);
+        let floor = if subject.products.is_some() { 0.0 } else { cases::ERROR_FLOOR };
+        let most_error = sgemm.and_then(|sgemm| Some(sgemm.relative_error?.max(floor)));
         Self {
-            subject: Subject::new(case, own.kernel.name),
+            subject,
+            error_met: most_error.map(|most| measurement.accuracy.relative_error <= most),
+            tiers: own.breakdown.as_ref().map(Tiers::from),
+            repaired_cells: own.breakdown.as_ref().map(|breakdown| breakdown.repaired.len()),
             verified: measurement.accuracy.mismatch.is_none(),
             mismatch: mismatch(own),
             relative_error: Some(measurement.accuracy.relative_error),
@@ -215,6 +252,11 @@ impl Row {
             best_kernel: best.map(|(kernel, _)| kernel.name.into()),
             over_best: own_ms.zip(best).map(|(ours, (_, best))| ours / best),
         }
+    }
+
+    pub fn peer(&self, name: &str) -> Option<&Peer> {
+        let mut all = [&self.main_peer].into_iter().chain(&self.other_peers);
+        all.find(|peer| peer.peer.as_deref() == Some(name))
     }
 }
 
@@ -263,9 +305,13 @@ mod tests {
             launch: Launch::per_element(1, Dim3::x(32)),
             accuracy: Accuracy { relative_error: 1e-7, mismatch: ms.is_none().then_some(wrong) },
             times: ms.map(times),
-            peers: vec![("cuBLAS SGEMM", ms.and(Some(times(6))))],
+            peers: vec![PeerFigure {
+                name: "cuBLAS SGEMM",
+                times: ms.and(Some(times(6))),
+                relative_error: None,
+            }],
         };
-        Figure { kernel: catalog::named(kernel, None).unwrap(), measurement }
+        Figure { kernel: catalog::named(kernel, None).unwrap(), measurement, breakdown: None }
     }
 
     #[test]

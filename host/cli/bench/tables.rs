@@ -4,6 +4,7 @@ use warpsmith::bench::cases::{MOST_OVER_BEST, shape_label};
 use warpsmith::error::Result;
 
 use super::record::{Peer, Record, Row, Skipped, Subject};
+use super::values;
 use crate::report::table::Column::{Numbers, Words};
 use crate::report::table::{self, Column, Table};
 use crate::report::{number, ratio};
@@ -32,13 +33,14 @@ enum Group {
 impl Group {
     const ALL: [Self; 4] = [Self::Ladder, Self::Auto, Self::HalfPrecision, Self::Memory];
 
-    fn of(subject: &Subject) -> Self {
-        match (subject.op.as_str(), subject.dtype.as_str()) {
+    /// The library's cases have tables of their own.
+    fn of(subject: &Subject) -> Option<Self> {
+        subject.data.is_none().then(|| match (subject.op.as_str(), subject.dtype.as_str()) {
             ("matmul", "f32") if subject.is_auto() => Self::Auto,
             ("matmul", "f32") => Self::Ladder,
             ("matmul", _) => Self::HalfPrecision,
             _ => Self::Memory,
-        }
+        })
     }
 
     fn title(self) -> &'static str {
@@ -73,7 +75,7 @@ const PEER_COLUMNS: std::ops::Range<usize> = 7..10;
 
 fn tables(record: &Record) -> Vec<Table<'static>> {
     let of_group = |group: Group| {
-        let rows = record.results.iter().filter(|row| Group::of(&row.subject) == group);
+        let rows = record.results.iter().filter(|row| Group::of(&row.subject) == Some(group));
         let best = format!(
             "\"Our best\" is the fastest of `auto`'s first choices. \
             The target is at most {} its time.",
@@ -84,7 +86,13 @@ fn tables(record: &Record) -> Vec<Table<'static>> {
     };
     let skipped = |Skipped { subject, reason }: &Skipped| [subject.label(), reason.clone()];
     let skipped = Table::of_skipped(record.skipped.iter().map(skipped));
-    Group::ALL.map(of_group).into_iter().chain([skipped]).collect()
+    let [ladder, auto, others @ ..] = Group::ALL.map(of_group);
+    [ladder, auto]
+        .into_iter()
+        .chain(values::tables(record))
+        .chain(others)
+        .chain([skipped])
+        .collect()
 }
 
 /// The row's own line, and one for each further peer.
@@ -122,7 +130,7 @@ fn peer_cells(row: &Row, Peer { peer, peer_ms, speedup, .. }: &Peer) -> [String;
     ]
 }
 
-fn error(relative: f64) -> String {
+pub fn error(relative: f64) -> String {
     if relative == 0.0 { "0".into() } else { format!("{relative:.1e}") }
 }
 
@@ -135,6 +143,6 @@ fn against_best(row: &Row) -> Option<String> {
     })
 }
 
-fn verdict(is_met: Option<bool>) -> &'static str {
+pub fn verdict(is_met: Option<bool>) -> &'static str {
     is_met.map_or("", |is_met| if is_met { ": met" } else { ": missed" })
 }

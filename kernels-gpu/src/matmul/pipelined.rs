@@ -127,7 +127,7 @@ pub(super) unsafe fn gather_in_runs<
 pub(super) fn pipeline(
     team: Team,
     (terms, step): (Range<usize>, usize),
-    fetch: impl Fn(usize, usize),
+    mut fetch: impl FnMut(usize, usize),
     mut multiply: impl FnMut(usize),
 ) {
     for stage in 0..STAGES - 1 {

@@ -21,7 +21,7 @@ use warpsmith_device::prelude::*;
 use warpsmith_device::{Bf16, F16, Half};
 
 use super::parts::outbox::{Outbox, Trays};
-use super::parts::ring::{BLOCK, OCTETS_PER_LINE, Ring, StageBarriers, Stages};
+use super::parts::ring::{BLOCK, OCTETS_PER_LINE, Ring, STAGE_OCTETS, StageBarriers, Stages};
 use super::parts::tiles::{BM, BN, CLUSTER, Tiles};
 
 /// The block moves along k by this much.
@@ -89,7 +89,7 @@ unsafe fn produce<T: Half>(
             // SAFETY: the slabs and pieces lie on multiples of 1024 bytes, and together they fill the
             // stage, as the tiles of a stack have the same column.
             unsafe {
-                let (stage, full) = ring.fill();
+                let (stage, full) = ring.fill(STAGE_OCTETS);
                 a.copy_tile(((tile_row * BM) as i32, k), (stage.array, stage.a), full);
                 for nth in 0..PIECES_PER_BLOCK {
                     let col = (first_piece + nth) * PIECE_COLS;
@@ -129,7 +129,7 @@ unsafe fn consume<T: Half>(
                 wgmma::commit();
                 outbox.send_a_piece();
                 wgmma::wait(&mut sums);
-                ring.release();
+                ring.release(stage);
             }
             outbox.send_the_rest();
             outbox.put(sums.sums(), (tile_row * BM, tile_col * BN));

@@ -2,7 +2,7 @@
 //!
 //! | | N | A | B | types |
 //! |---|---|---|---|---|
-//! | [`multiply`] | 128 | in registers | lies column by column | fp16 |
+//! | [`multiply`], [`multiply_as`] | 128 | in registers | lies column by column | fp16; fp16, bf16 |
 //! | [`multiply_wide`] | 256 | in shared memory | lies row by row | fp16, bf16 |
 //!
 //! The products run in the background. A batch goes: [`begin`], some products, [`commit`],
@@ -11,7 +11,7 @@
 //! Operands lie in shared memory as *core matrices*: 8 lines (rows of A, or columns of B) of one
 //! [`Octet`] each, in 128 contiguous bytes. Or they lie as a tile copy has swizzled them.
 
-use crate::{Half, SharedArray, target};
+use crate::{F16, Half, SharedArray, target};
 
 /// Eight 16-bit values that are neighbours along k.
 pub type Octet = [u32; 4];
@@ -149,6 +149,9 @@ impl RowMajor {
 pub struct Fragment([u32; 4]);
 
 impl Fragment {
+    /// All zeros.
+    pub const ZERO: Self = Self([0; 4]);
+
     /// Reads this thread's share of `a`.
     ///
     /// # Safety
@@ -187,7 +190,18 @@ pub unsafe fn begin() {
 #[track_caller]
 pub unsafe fn multiply(d: &mut Accumulator, a: Fragment, b: Operand, accumulate: bool) {
     // SAFETY: the caller's promise.
-    unsafe { target::wgmma_m64n128k16(&mut d.0, a.0, b.descriptor(), accumulate) }
+    unsafe { multiply_as::<F16>(d, a, b, accumulate) }
+}
+
+/// Like [`multiply`], with operands of type `T`.
+///
+/// # Safety
+/// As for [`multiply`].
+#[inline(always)]
+#[track_caller]
+pub unsafe fn multiply_as<T: Half>(d: &mut Accumulator, a: Fragment, b: Operand, accumulate: bool) {
+    // SAFETY: the caller's promise.
+    unsafe { target::wgmma_m64n128k16(&mut d.0, (a.0, b.descriptor()), T::IS_BF16, accumulate) }
 }
 
 /// Like [`multiply`], for twice the columns, with operands of type `T`.

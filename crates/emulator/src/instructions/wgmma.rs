@@ -45,7 +45,7 @@ struct Operands {
     a: RowsOfA,
     b: Descriptor,
     columns: usize,
-    factors: fn([u32; 8]) -> Factors,
+    is_bf16: bool,
 }
 
 enum RowsOfA {
@@ -63,13 +63,17 @@ pub unsafe fn wgmma_fence() {
 }
 
 #[track_caller]
-pub unsafe fn wgmma_m64n128k16(d: &mut [f32; 64], a: [u32; 4], b: u64, accumulate: bool) {
+pub unsafe fn wgmma_m64n128k16(
+    d: &mut [f32; 64],
+    (a, b): ([u32; 4], u64),
+    is_bf16: bool,
+    accumulate: bool,
+) {
     instruction(|thread, at| {
         thread.require_whole(Scope::Warpgroup, at);
         let rows = thread.exchange(&a, at, |lanes| rows_of_a(lanes, thread.lane()));
         let (a, b) = (RowsOfA::InRegisters(rows), Descriptor(b, Order::ByLine));
-        let operands = Operands { a, b, columns: 128, factors: Factors::of_f16 };
-        start(thread, d, operands, accumulate, at);
+        start(thread, d, Operands { a, b, columns: 128, is_bf16 }, accumulate, at);
     });
 }
 
@@ -84,8 +88,7 @@ pub unsafe fn wgmma_m64n256k16(
         thread.require_whole(Scope::Warpgroup, at);
         thread.meet(Scope::Warp, at);
         let (a, b) = (RowsOfA::Shared(Descriptor(a, Order::ByLine)), Descriptor(b, Order::ByK));
-        let factors = if is_bf16 { Factors::of_bf16 } else { Factors::of_f16 };
-        start(thread, d, Operands { a, b, columns: 256, factors }, accumulate, at);
+        start(thread, d, Operands { a, b, columns: 256, is_bf16 }, accumulate, at);
     });
 }
 
@@ -184,8 +187,9 @@ fn first_row_of_warp(thread: &Thread) -> usize {
 impl Product {
     /// Each group of 8 columns gives a lane four sums: two neighbours in each of its rows.
     fn apply(&self, thread: &Thread, d: &mut [f32]) {
-        let (shared, Operands { a, b, factors, .. }) =
+        let (shared, Operands { a, b, is_bf16, .. }) =
             (thread.block.shared.borrow(), &self.operands);
+        let factors = if *is_bf16 { Factors::of_bf16 } else { Factors::of_f16 };
         let upper_row = first_row_of_warp(thread) + thread.lane() / 4;
         let rows = match *a {
             RowsOfA::InRegisters(rows) => rows,

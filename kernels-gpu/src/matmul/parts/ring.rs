@@ -31,7 +31,8 @@ const CONSUMER_REGISTERS: u32 = 232;
 pub const OCTETS_PER_LINE: usize = 8;
 /// As many as fit in shared memory.
 const STAGES: usize = 4;
-const STAGE_OCTETS: usize = (BM + BN) * OCTETS_PER_LINE;
+/// All that a stage can hold.
+pub const STAGE_OCTETS: usize = (BM + BN) * OCTETS_PER_LINE;
 
 /// Each of a consumer's threads arrives, and one of each warp for its twin in every other block.
 const ARRIVALS: u32 = CONSUMERS * warpgroup::THREADS / warp::LANES * (warp::LANES + CLUSTER - 1);
@@ -50,6 +51,15 @@ pub struct Stage {
     pub a: u32,
     /// The index of the slab of B.
     pub b: u32,
+    index: u32,
+}
+
+impl Stage {
+    #[inline(always)]
+    fn barrier(self, barriers: StageBarriers) -> Barrier {
+        // SAFETY: the ring keeps the index in range, and has initialised the barriers.
+        unsafe { barriers.at(self.index) }
+    }
 }
 
 /// One thread's place on the ring.
@@ -105,13 +115,14 @@ impl Ring {
     /// No consumer in the cluster looks at it until they have, and the other blocks are running.
     ///
     /// # Safety
-    /// For the producer. With those of the other blocks, it must then copy all of the stage.
+    /// For the producer. With those of the other blocks, it must then copy so many `octets`.
     #[inline(always)]
-    pub unsafe fn fill(&mut self) -> (Stage, Barrier) {
-        let (stage, full) = (self.current(), self.barrier(self.full));
+    pub unsafe fn fill(&mut self, octets: usize) -> (Stage, Barrier) {
+        let stage = self.current();
+        let full = stage.barrier(self.full);
         self.wait_until_empty();
         // SAFETY: this is the one arrival of the phase.
-        unsafe { full.arrive_expecting((STAGE_OCTETS * size_of::<Octet>()) as u32) };
+        unsafe { full.arrive_expecting((octets * size_of::<Octet>()) as u32) };
         self.advance();
         (stage, full)
     }
@@ -127,18 +138,20 @@ impl Ring {
 
     /// Waits for the next stage to fill.
     #[inline(always)]
-    pub fn acquire(&self) -> Stage {
-        self.barrier(self.full).wait(self.lap);
-        self.current()
+    pub fn acquire(&mut self) -> Stage {
+        let stage = self.current();
+        stage.barrier(self.full).wait(self.lap);
+        self.advance();
+        stage
     }
 
-    /// Hands the acquired stage back to the producers.
+    /// Hands an acquired stage back to the producers.
     ///
     /// # Safety
     /// For a whole consumer warp, once for each stage, when its products have been waited for.
     #[inline(always)]
-    pub unsafe fn release(&mut self) {
-        let (lane, empty) = (warp::lane_id(), self.barrier(self.empty));
+    pub unsafe fn release(&self, stage: Stage) {
+        let (lane, empty) = (warp::lane_id(), stage.barrier(self.empty));
         // SAFETY: each block expects these arrivals, and waits for them in `drain`.
         unsafe {
             empty.arrive();
@@ -148,25 +161,18 @@ impl Ring {
                 empty.arrive_in_block(lane);
             }
         }
-        self.advance();
     }
 
     /// On the first lap this waits for "the phase before the first", which counts as ended.
     #[inline(always)]
     fn wait_until_empty(&self) {
-        self.barrier(self.empty).wait(self.lap ^ 1);
-    }
-
-    #[inline(always)]
-    fn barrier(&self, barriers: StageBarriers) -> Barrier {
-        // SAFETY: `advance` keeps the stage in range, and `run` initialised the barriers.
-        unsafe { barriers.at(self.stage) }
+        self.current().barrier(self.empty).wait(self.lap ^ 1);
     }
 
     #[inline(always)]
     fn current(&self) -> Stage {
         let a = self.stage * STAGE_OCTETS as u32;
-        Stage { array: self.stages, a, b: a + (BM * OCTETS_PER_LINE) as u32 }
+        Stage { array: self.stages, a, b: a + (BM * OCTETS_PER_LINE) as u32, index: self.stage }
     }
 
     #[inline(always)]

@@ -1,4 +1,5 @@
-//! f32 on the tensor cores, which multiply fp16 fourteen times faster than the SM multiplies f32.
+//! f32 on the tensor cores, which multiply 16-bit floats fourteen times faster than the SM
+//! multiplies f32.
 //!
 //! An f32 has 24 significant bits and an fp16 has 11, so two fp16 hold nearly all of one f32:
 //!
@@ -8,29 +9,45 @@
 //! ```
 //!
 //! Three fp16 products thus stand in for one of f32. The hard part is range: fp16 spans 12 orders
-//! of magnitude, and f32 spans 83. One call is three kernels, queued in a row:
+//! of magnitude, and f32 spans 83. So there are three *tiers*, and a call gets the fastest that is
+//! accurate for its values: fp16x3, bf16x6 (both in [`format`](mod@format)), or plain FMA.
 //!
-//! | file | job |
+//! The host never learns which. It queues five kernels, and each reads in the [`status`] what is
+//! left for it to do:
+//!
+//! | kernel | job |
 //! |---|---|
 //! | [`prepare`] | scale each row of A and column of B into fp16's range, and split it |
-//! | [`mma`] or [`wgmma`] | multiply the halves; list the cells of C that it cannot vouch for |
-//! | [`repair`] | redo those cells in f32, or all of C if need be |
+//! | [`survey`] | find the steps that are all zeros; rule out a tier that is bound to fail |
+//! | [`mma`] or [`wgmma`], in fp16 | the first tier; list the cells that the [`guard`] cannot certify |
+//! | [`repair`] | redo those cells; or [`repack`] for the second tier; or be the third |
+//! | [`mma`] or [`wgmma`], in bf16 | the second tier |
 //!
-//! If C has too few tiles for the card, k is cut into slices, as in
-//! [`block_sliced`](super::block_sliced). Each slice is then a product of its own, with its own
-//! scales, planes and layer, and a fourth kernel adds the layers up before the repair.
+//! If C has too few tiles for the card, k is cut into slices (split-K), as in
+//! [`block_sliced`](super::block_sliced). Each [`slice`](mod@slice) is then a product of its own,
+//! with its own scales and layer, and a last kernel adds the layers up.
 //!
-//! [`scaling`] has the arithmetic that they share, [`planes`] the layout of the halves, [`output`]
-//! the way from a sum to C, and [`status`] the few words in which they leave each other notes.
-//! [`sums`] and [`trays`] are parts of `wgmma`. docs/accuracy.md derives the error bound.
+//! [`packed`] is the layout of the split operands, [`lines`] what is known of each row and column,
+//! and [`tally`] how that is found. Each [`product`] skips [`zero_steps`], and ends in the [`epilogue`],
+//! which adds back the [`drift`]. [`mainloop`] and [`trays`] are parts of `wgmma`.
+//! docs/accuracy.md derives the error bound.
 
+pub mod drift;
+pub mod epilogue;
+pub mod format;
+pub mod guard;
+pub mod lines;
+pub mod mainloop;
 pub mod mma;
-pub mod output;
-pub mod planes;
+pub mod packed;
 pub mod prepare;
+pub mod product;
+pub mod repack;
 pub mod repair;
-pub mod scaling;
+pub mod slice;
 pub mod status;
-pub mod sums;
+pub mod survey;
+pub mod tally;
 pub mod trays;
 pub mod wgmma;
+pub mod zero_steps;

@@ -1,80 +1,104 @@
-//! Redoes in plain f32 what the tensor cores could not vouch for.
+//! Does whatever the fp16 product has left to do: as a rule, nothing.
 //!
-//! It is queued on every call, and the [`Verdict`] tells it what there is to do: as a rule, nothing.
+//! It is queued on every call, and the [`Verdict`] gives it one of three jobs. They share a kernel
+//! because even a launch that does nothing takes microseconds.
 
 use core::array;
 
+use warpsmith_device::hopper::wgmma::Octet;
 use warpsmith_device::prelude::*;
 
-use super::status::{Doubt, Verdict};
+use super::format::Tier;
+use super::lines::{DetailWords, Lines, Span, SummaryWords};
+use super::repack::repack;
+use super::slice::{PartitionWords, Slice};
+use super::status::{Status, Uncertified, Verdict};
+use super::survey::of_this_warp;
 use crate::matmul::pipelined::{self, StagesOfA, StagesOfB, TILING, TN};
-use crate::matmul::vectorized::THREADS;
-use crate::sum::shuffle::{WarpSums, block_sum};
+use crate::matmul::vectorized::Sums;
 
-/// The terms that a thread fetches at a time.
-const TERMS: usize = 16;
+/// The terms that a lane fetches at a time.
+const TERMS: usize = 32;
+const LANES: usize = warp::LANES as usize;
 
 /// The launch, on a card with so many SMs. Each block takes one piece of work after another.
 pub fn launch(sms: u32) -> Launch {
     Launch { grid: Dim3::x(sms), block: TILING.block }
 }
 
-/// Recomputes the doubtful cells, or else all of C as `pipelined` does. The list's order differs
-/// from run to run, but no cell's result depends on it.
+/// Recomputes the `uncertified` cells of the layers in f32, or packs A and B for the bf16 product,
+/// or fills the layers as `block_sliced` does. The list's order differs from run to run, but no
+/// cell's result depends on it.
+///
+/// # Safety
+/// `details` must have the lines of the cells in the list, and the depth must be whole steps.
 #[kernel(arch = "sm_80", block = TILING.block, blocks_per_sm = 1)]
-pub fn split_repair(
+pub unsafe fn split_repair(
     a: Matrix<f32>,
     b: Matrix<f32>,
-    c: VectorMut<f32>,
+    partition: PartitionWords,
+    packed: VectorMut<Octet>,
+    summaries: Vector<SummaryWords>,
+    details: Vector<DetailWords>,
     status: Vector<u32>,
-    doubts: Vector<Doubt>,
+    uncertified: Vector<Uncertified>,
+    layers: VectorMut<f32>,
     #[shared] a_stages: StagesOfA,
     #[shared] b_stages: StagesOfB,
-    #[shared] warp_sums: WarpSums,
 ) {
-    let my_share = |all| grid::steps(grid::block_col(), all, thread::grid_dim_x() as usize);
-    let status = array::from_fn(|word| status.get_or_zero(word));
-    if let Verdict::Repair(count) = Verdict::new(status, a.cols(), doubts.len()) {
-        for doubt in my_share(count) {
-            let [row, col] = doubts.get(doubt).map(|index| index as usize);
-            let sum = block_sum(my_terms(a, b, (row, col)), warp_sums);
-            if thread::thread_idx_x() == 0 {
-                // Several slices may have listed the cell. All who redo it get the same sum.
-                c.atomic_swap(row * b.cols() + col, sum);
+    let (first_slice, status, lines) =
+        (Slice::first(a, b, partition), Status(status), Lines { summaries, details });
+    let slice = |nth| Slice { nth, ..first_slice };
+    let layer = |nth| layers.matrix(nth, a.rows(), b.cols());
+    match status.verdict(uncertified.len()) {
+        Verdict { tier: Tier::Fp16x3, uncertified: count } => {
+            for [nth, row, col, _] in of_this_warp(count).map(|place| uncertified.get(place)) {
+                let (slice, row, col) = (slice(nth as usize), row as usize, col as usize);
+                // SAFETY: the caller's promise.
+                let support = |line| unsafe { lines.details(line).support };
+                let terms = support(slice.row_line(row)).overlap(support(slice.col_line(col)));
+                let sum = sum_of(slice, (row, col), terms);
+                if warp::lane_id() == 0 {
+                    layer(slice.nth).set(row, col, sum);
+                }
             }
-            thread::sync_threads(); // Nobody overwrites the warps' sums until all have read them.
         }
-        return;
-    }
-    let (c, (rows, cols)) = (c.matrix(0, a.rows(), b.cols()), TILING.tile);
-    let across = c.cols().div_ceil(cols).max(1);
-    for tile in my_share(c.rows().div_ceil(rows) * across) {
-        let (top, left) = (tile / across * rows, tile % across * cols);
-        // A second loop, for quads, would be a little faster, but every first run compiles this one.
-        // SAFETY: one divides everything.
-        let sums = unsafe {
-            pipelined::gather_in_runs::<1, TN, _, _>(
-                (a, a_stages),
-                (b, b_stages),
-                (top, left),
-                0..a.cols(),
-            )
-        };
-        sums.store(c, top, left);
-        thread::sync_threads(); // Nobody fetches the next tile until all have finished reading.
+        Verdict { tier: Tier::Bf16x6, .. } => {
+            repack(first_slice, status.survey().lifts(), packed);
+        }
+        Verdict { tier: Tier::Fma, .. } => {
+            let (rows, cols) = TILING.tile;
+            let (down, across) = (a.rows().div_ceil(rows).max(1), b.cols().div_ceil(cols).max(1));
+            let blocks = thread::grid_dim_x() as usize;
+            for tile in
+                grid::steps(grid::block_col(), first_slice.partition.slices * down * across, blocks)
+            {
+                let (nth, top, left) =
+                    (tile / across / down, tile / across % down * rows, tile % across * cols);
+                let sums: Sums<TN> = pipelined::gather(
+                    (a, a_stages),
+                    (b, b_stages),
+                    (top, left),
+                    slice(nth).terms(),
+                );
+                sums.store(layer(nth), top, left);
+                thread::sync_threads(); // Nobody fetches the next tile until all have finished reading.
+            }
+        }
     }
 }
 
-/// The sum of every so-many-th term of a cell.
+/// The sum of some `terms` of a cell. For a whole warp.
 #[inline(always)]
-fn my_terms(a: Matrix<f32>, b: Matrix<f32>, (row, col): (usize, usize)) -> f32 {
+fn sum_of(slice: Slice, cell: (usize, usize), terms: Span) -> f32 {
+    let (start, end) = (terms.start as usize + warp::lane_id() as usize, terms.end as usize);
     let mut sum = 0.0;
-    for first in grid::steps(thread::thread_idx_x() as usize, a.cols(), TERMS * THREADS) {
-        let terms: [(f32, f32); TERMS] = array::from_fn(|nth| {
-            let k = first + nth * THREADS;
-            (a.get_or_zero(row, k), b.get_or_zero(k, col))
+    for first in grid::steps(start, end, TERMS * LANES) {
+        let factors: [(f32, f32); TERMS] = array::from_fn(|nth| {
+            let k = first + nth * LANES;
+            slice.term(cell, if k < end { k } else { slice.a.cols() })
         });
-        sum = terms.iter().fold(sum, |sum, &(x, y)| fma(x, y, sum));
+        sum = factors.iter().fold(sum, |sum, &(x, y)| fma(x, y, sum));
     }
-    sum
+    warp::reduce(sum, |a, b| a + b)
 }

@@ -1,126 +1,205 @@
-//! The notes that the kernels of one call leave for each other, and the verdict that follows.
+//! The few words in which the kernels of one call tell each other what they found, and the tier
+//! that follows from them. Each kernel works that out for itself, so the host need not wait.
 //!
-//! The repair works the verdict out for itself, so the host need not wait to learn it.
+//! Only the fp16 tier can fail, and the others are known to be safe before it starts. So no call
+//! pays for the FMA tier after another.
 
-use warpsmith_device::prelude::*;
+use warpsmith_device::{Access, ReadWrite, VectorView};
 
-use super::scaling::Ceiling;
+use super::format::{Tier, power_of_two};
+use super::slice::Factor;
 
-/// The words that hold the notes. Before the first call they are zeros.
-pub type Status = [u32; 6];
+/// The words of a status.
+pub const WORDS: usize = 12;
 
-/// The number of doubtful cells, each once for every slice that doubts it.
-/// It takes the first two words, as a `u64`.
-const DOUBTS: usize = 0;
-/// The highest [`Ceiling`] in A, and then in B.
-const CEILINGS: usize = 2;
-/// The same, while they are being found. They are left at zero for the next call, which so
-/// needs no launch to wipe them.
-const RISING: usize = 4;
+/// For A and then for B, the fields of the [`Survey`].
+const NORMS: usize = 0;
+const LEAST_LIFTS: usize = 2;
+const FAILED_PROBES: usize = 4;
+const HAS_ZERO_STEPS: usize = 5;
+/// These are of 64 bits: the uncertified cells, and the steps that each format's product skipped.
+const UNCERTIFIED: usize = 6;
+const SKIPPED: usize = 8;
 
-/// The row and column of a cell of C that must be computed again.
-pub type Doubt = [u64; 2];
+/// No sum and no value may pass this power of two, so that nothing overflows as it is rounded or
+/// unscaled.
+const MOST_EXPONENT: i32 = 126;
 
-/// One of the two matrices.
-#[derive(Clone, Copy)]
-pub enum Factor {
-    /// The left one.
-    A,
-    /// The right one.
-    B,
+/// One failure among the probes may be bad luck, in a product that a few repairs would mend.
+const TOO_MANY_FAILED_PROBES: u32 = 2;
+
+/// The slice, row and column of a cell that must be computed again.
+pub type Uncertified = [u32; 4];
+
+/// How many cells are worth repairing one by one, of so many `cells` in all layers. More would
+/// take longer than the bf16 tier.
+pub const fn most_repairs(cells: usize) -> usize {
+    cells / 1024 + 64
 }
 
-/// A [`Status`] in global memory, for the kernels that write it.
+/// What is known before any product.
 #[derive(Clone, Copy)]
-pub struct Notes(VectorMut<u32>);
+pub struct Survey {
+    /// Of A and of B. No sum of magnitudes is larger than their product.
+    norms: [f32; 2],
+    /// The powers of two that A and B must be multiplied by, for bf16 to hold all their bits.
+    least_lifts: [u32; 2],
+    failed_probes: u32,
+    /// Whether any tile has a step of zeros.
+    pub has_zero_steps: bool,
+}
 
-impl Notes {
-    /// Views the words.
+impl Survey {
+    /// Reads it from a status, whose `word`s are given by their index.
     #[inline(always)]
-    pub fn new(status: VectorMut<u32>) -> Self {
-        Self(status)
-    }
-
-    /// For one thread of the preparation.
-    #[inline(always)]
-    #[track_caller]
-    pub fn forget_doubts(self) {
-        self.0.cast::<u64>().set(DOUBTS, 0);
-    }
-
-    /// For the preparation, with the ceiling of each line.
-    #[inline(always)]
-    #[track_caller]
-    pub fn raise_ceiling(self, of: Factor, ceiling: Ceiling) {
-        self.0.atomic_max(RISING + of as usize, ceiling.0);
-    }
-
-    /// Has one thread of the product put the ceilings where the verdict reads them.
-    ///
-    /// # Safety
-    /// The status must have all its words.
-    #[inline(always)]
-    pub unsafe fn settle_ceilings(self) {
-        if grid::row() == 0 && grid::col() == 0 {
-            let pairs = self.0.cast::<[u32; 2]>();
-            // SAFETY: the caller's promise.
-            unsafe {
-                pairs.set_unchecked(CEILINGS / 2, pairs.get_unchecked(RISING / 2));
-                pairs.set_unchecked(RISING / 2, [0; 2]);
-            }
+    pub fn read(word: impl Fn(usize) -> u32) -> Self {
+        Self {
+            norms: [f32::from_bits(word(NORMS)), f32::from_bits(word(NORMS + 1))],
+            least_lifts: [word(LEAST_LIFTS), word(LEAST_LIFTS + 1)],
+            failed_probes: word(FAILED_PROBES),
+            has_zero_steps: word(HAS_ZERO_STEPS) != 0,
         }
     }
 
-    /// Counts a doubtful sum, and returns its place in a list with so much `room`, if it has one.
-    ///
-    /// # Safety
-    /// The status must have all its words.
+    /// The tier to start with. If a sum might overflow, where it does depends on the order of the
+    /// additions, so only a plain loop will do.
     #[inline(always)]
-    pub unsafe fn count_doubt(self, room: usize) -> Option<usize> {
-        let counts = self.0.cast::<u64>();
-        // SAFETY: the caller's promise.
-        unsafe { core::hint::assert_unchecked(DOUBTS < counts.len()) };
-        // Once the list has overflowed the count no longer matters, and atomics are slow.
-        if counts.atomic_get(DOUBTS) as usize > room {
-            return None;
+    pub fn first_tier(self) -> Tier {
+        let ([a, b], most) = (self.lifted_norms(), power_of_two(MOST_EXPONENT));
+        if a.max(b).max(a * b) >= most {
+            Tier::Fma
+        } else if self.failed_probes >= TOO_MANY_FAILED_PROBES {
+            Tier::Bf16x6
+        } else {
+            Tier::Fp16x3
         }
-        Some(counts.atomic_add(DOUBTS, 1) as usize).filter(|&place| place < room)
+    }
+
+    /// The exponents of the powers of two by which the bf16 tier multiplies A and B. They are as
+    /// large as is safe, which keeps small sums out of the subnormals.
+    #[inline(always)]
+    pub fn lifts(self) -> [i32; 2] {
+        let exponent_above = |norm: f32| (norm.to_bits() >> 23) as i32 - 126;
+        let [a, b] = self.lifted_norms();
+        let [a, b] = [exponent_above(a), exponent_above(b)];
+        let spare = ((MOST_EXPONENT - a - b) / 2).max(0);
+        let lift = |least: u32, exponent: i32| {
+            (least as i32 + spare.min(MOST_EXPONENT - exponent)).min(MOST_EXPONENT)
+        };
+        [lift(self.least_lifts[0], a), lift(self.least_lifts[1], b)]
+    }
+
+    #[inline(always)]
+    fn lifted_norms(self) -> [f32; 2] {
+        core::array::from_fn(|side| self.norms[side] * power_of_two(self.least_lifts[side] as i32))
     }
 }
 
-/// Repairing a cell costs about as much as 500 cells of a whole f32 product, which share loads.
-const CELLS_PER_REPAIR: usize = 512;
-
-/// How many doubtful cells are worth repairing one by one, in a result of so many `cells`.
-pub const fn max_doubts(cells: usize) -> usize {
-    cells / CELLS_PER_REPAIR + 64
-}
-
-/// What becomes of a call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Verdict {
-    /// The tensor cores' result stands, after this many repairs of a cell.
-    Repair(usize),
-    /// The inputs hold NaN or infinity, or a sum might overflow. Where those land depends on the
-    /// order of the additions, so only a kernel that adds in `naive`'s order will do.
-    OutOfRange,
-    /// Too many cells are doubtful.
-    TooManyDoubts,
+/// What is known once the fp16 product has ended, or has been passed over.
+#[derive(Clone, Copy)]
+pub struct Verdict {
+    /// The tier that gives the result.
+    pub tier: Tier,
+    /// The cells that the fp16 product could not certify. Once the list is full, not all are counted.
+    pub uncertified: usize,
 }
 
 impl Verdict {
-    /// The verdict for sums of `k` terms, and a list with room for `max_doubts`.
+    /// As [`Survey::read`], where the list of uncertified cells has so much `room`.
     #[inline(always)]
-    pub fn new(status: Status, k: usize, max_doubts: usize) -> Self {
-        let doubts = status[DOUBTS] as usize | (status[DOUBTS + 1] as usize) << 32;
-        let ceiling = |of: Factor| Ceiling(status[CEILINGS + of as usize]).value();
-        let largest_sum = ceiling(Factor::A) * ceiling(Factor::B) * k as f32;
-        if largest_sum > f32::MAX / 2.0 {
-            Self::OutOfRange
-        } else if doubts > max_doubts {
-            Self::TooManyDoubts
-        } else {
-            Self::Repair(doubts)
+    pub fn read(word: impl Fn(usize) -> u32, room: usize) -> Self {
+        let uncertified = long(&word, UNCERTIFIED);
+        let tier = match Survey::read(word).first_tier() {
+            Tier::Fp16x3 if uncertified > room => Tier::Bf16x6,
+            first => first,
+        };
+        Self { tier, uncertified }
+    }
+}
+
+/// The steps that the product of a `tier` skipped, over all its tiles, once the call has ended.
+pub fn skipped_steps(word: impl Fn(usize) -> u32, tier: Tier) -> usize {
+    long(word, SKIPPED + 2 * tier as usize)
+}
+
+#[inline(always)]
+fn long(word: impl Fn(usize) -> u32, first: usize) -> usize {
+    word(first) as usize | (word(first + 1) as usize) << 32
+}
+
+/// The [`WORDS`] in global memory.
+#[derive(Clone, Copy)]
+pub struct Status<A>(pub VectorView<u32, A>);
+
+impl<A: Access> Status<A> {
+    /// For any kernel after the survey.
+    #[inline(always)]
+    pub fn survey(self) -> Survey {
+        Survey::read(|nth| self.0.get_or_zero(nth))
+    }
+
+    /// For any kernel after the fp16 product.
+    #[inline(always)]
+    pub fn verdict(self, room: usize) -> Verdict {
+        Verdict::read(|nth| self.0.get_or_zero(nth), room)
+    }
+}
+
+impl Status<ReadWrite> {
+    /// For one thread of the preparation.
+    #[inline(always)]
+    pub fn wipe(self) {
+        (0..WORDS).for_each(|word| self.0.set(word, 0));
+    }
+
+    /// For the survey, with the largest `norm` of some lines of a matrix, and their `least` value.
+    #[inline(always)]
+    pub fn note_range(self, of: Factor, norm: f32, least: f32) {
+        // The last bit of a value is 2^-23 of its first, and must not be subnormal in bf16.
+        let least_lift = 24u32.saturating_sub((least.to_bits() >> 23).max(1));
+        self.0.atomic_max(NORMS + of as usize, norm.to_bits());
+        if least_lift > 0 {
+            self.0.atomic_max(LEAST_LIFTS + of as usize, least_lift);
         }
+    }
+
+    /// For the survey, when a cell that it probed is uncertified.
+    #[inline(always)]
+    pub fn count_failed_probe(self) {
+        self.0.atomic_add(FAILED_PROBES, 1);
+    }
+
+    /// For the survey.
+    #[inline(always)]
+    pub fn note_zero_steps(self) {
+        self.0.atomic_max(HAS_ZERO_STEPS, 1);
+    }
+
+    /// Counts an uncertified cell, and returns its place in a list with so much `room`, if it has one.
+    ///
+    /// # Safety
+    /// The status must have all its words.
+    #[inline(always)]
+    pub unsafe fn count_uncertified(self, room: usize) -> Option<usize> {
+        // SAFETY: the caller's promise.
+        Some(unsafe { self.add_long(UNCERTIFIED, 1) }).filter(|&place| place < room)
+    }
+
+    /// Counts the `steps` that the product of a `tier` skips in one tile.
+    ///
+    /// # Safety
+    /// The status must have all its words.
+    #[inline(always)]
+    pub unsafe fn count_skipped(self, tier: Tier, steps: u32) {
+        // SAFETY: the caller's promise.
+        unsafe { self.add_long(SKIPPED + 2 * tier as usize, steps as usize) };
+    }
+
+    #[inline(always)]
+    unsafe fn add_long(self, first: usize, amount: usize) -> usize {
+        let longs = self.0.cast::<u64>();
+        // SAFETY: the callers are promised a whole status. With no check, nothing can panic.
+        unsafe { core::hint::assert_unchecked(first / 2 < longs.len()) };
+        longs.atomic_add(first / 2, amount as u64) as usize
     }
 }

@@ -1,4 +1,4 @@
-//! How a warp of `split_wgmma` gets its sums to the [`Output`].
+//! How a warp of `split_wgmma` gets its sums to the [`Epilogue`].
 //!
 //! The tensor cores leave a thread with pairs of sums, strewn over many rows. Stored from there, a
 //! warp would write 32 bytes to each of 8 rows. So the warp first lays a *piece* of its sums out on
@@ -13,71 +13,91 @@ use warpsmith_device::hopper::wgmma::{self, Share};
 use warpsmith_device::prelude::*;
 use warpsmith_device::{Pod, pin};
 
-use super::output::Output;
-use super::planes::RowPlanes;
-use super::scaling::Line;
-use super::sums::Totals;
+use super::epilogue::Epilogue;
+use super::format::Format;
+use super::lines::Summary;
+use super::mainloop::Totals;
+use super::packed::TILE;
 
 const LANES: usize = warp::LANES as usize;
 /// A piece is the upper or lower half of a warp's rows, in one panel.
 const ROWS: usize = 8;
 const COLS_PER_LANE: usize = wgmma::N / LANES;
+/// A lane's sums of a piece.
+const PER_PIECE: usize = ROWS * COLS_PER_LANE;
 
 /// The warps' trays, one below the other. The padding staggers the rows over the banks.
-pub type Trays = SharedTile<f32, { RowPlanes::TILE / 2 }, { wgmma::N + 8 }>;
+pub type Trays = SharedTile<f32, { TILE / 2 }, { wgmma::N + 8 }>;
 
-/// Stores a warp's share of the tile whose first cell is `corner`.
+/// Stores a warp's share of the tile whose first cell is `corner`. Unless it `has_terms`, its zeros
+/// are exact and need no guard.
 ///
 /// # Safety
-/// For a whole consumer warp, with a tile whose columns are in the planes.
+/// For a whole consumer warp, with a tile that has columns in C.
 #[inline(always)]
-pub unsafe fn carry(totals: &Totals, trays: Trays, output: Output, corner: (usize, usize)) {
+pub unsafe fn carry<F: Format>(
+    totals: &Totals,
+    trays: Trays,
+    epilogue: Epilogue<F>,
+    (top, left): (usize, usize),
+    has_terms: bool,
+) {
+    // Unpinned, all the places below would be worked out before the sums, and spill.
+    let me = (pin(thread::thread_idx_x()) % 256) as usize;
+    let (warp, lane) = (me / LANES, me % LANES);
+    let (tray, top) = (Tray { trays, top: warp * ROWS, lane }, top + 2 * warp * ROWS);
+    let has_quads = epilogue.layer.cols().is_multiple_of(4);
     // SAFETY: the caller's promise.
-    unsafe {
-        if output.layer.cols().is_multiple_of(4) {
-            carry_in_runs::<4>(totals, trays, output, corner);
+    let suspects = unsafe {
+        if has_quads {
+            carry_in_runs::<4, F>(totals, &tray, epilogue, (top, left))
         } else {
-            carry_in_runs::<1>(totals, trays, output, corner);
+            carry_in_runs::<1, F>(totals, &tray, epilogue, (top, left))
         }
-    }
+    };
+    epilogue.examine(if has_terms { suspects } else { 0 }, |nth| {
+        let (piece, i, j) = (nth / PER_PIECE, nth / COLS_PER_LANE % ROWS, nth % COLS_PER_LANE);
+        let col = if has_quads { tray.col::<4>(piece % 2, j) } else { tray.col::<1>(piece % 2, j) };
+        (top + piece / 2 * ROWS + i, left + col)
+    });
 }
 
-/// The same, with `RUN` neighbours to a lane. Either way, each store of a warp has no gaps.
+/// Stores the warp's rows from `top` on, with `RUN` neighbours to a lane. Either way, each store of
+/// a warp has no gaps. Returns the suspects, piece after piece.
 ///
 /// # Safety
 /// As for [`carry`].
 #[inline(always)]
-unsafe fn carry_in_runs<const RUN: usize>(
+unsafe fn carry_in_runs<const RUN: usize, F: Format>(
     totals: &Totals,
-    trays: Trays,
-    output: Output,
+    tray: &Tray,
+    epilogue: Epilogue<F>,
     (top, left): (usize, usize),
-) where
+) -> u128
+where
     [f32; RUN]: Pod,
 {
-    // Unpinned, all the places below would be worked out before the sums, and spill.
-    let me = pin(thread::thread_idx_x()) as usize;
-    let (warp, lane) = (me / LANES, me % LANES);
-    let tray = Tray { trays, top: warp * ROWS, lane };
-    let col_at =
-        |panel: usize, j: usize| left + panel * wgmma::N + (j / RUN * LANES + lane) * RUN + j % RUN;
+    let (col_at, mut suspects) = (|panel, j| left + tray.col::<RUN>(panel, j), 0);
     // SAFETY: the caller's promise.
     unsafe {
         // These are fetched now: later, each load would queue behind the stores.
-        let cols: [[Line; COLS_PER_LANE]; 2] =
-            array::from_fn(|panel| array::from_fn(|j| output.of_col(col_at(panel, j))));
+        let cols: [[Summary; COLS_PER_LANE]; 2] =
+            array::from_fn(|panel| array::from_fn(|j| epilogue.of_col(col_at(panel, j))));
         for half in 0..2 {
-            let top = top + (2 * warp + half) * ROWS;
-            let rows = output.of_rows(top, 1);
+            let top = top + half * ROWS;
+            let rows = epilogue.of_rows(top, 1);
             for (panel, cols) in cols.iter().enumerate() {
                 tray.lay_out(&totals[panel], half);
                 warp::sync_warp(); // Nobody picks up until all have laid out.
                 let sums = tray.pick_up::<RUN>();
                 warp::sync_warp(); // Nobody lays out again until all have picked up.
-                output.store::<RUN, _, _>((&rows, top, 1), (cols, |j| col_at(panel, j)), &sums);
+                let cols = (cols, |j| col_at(panel, j));
+                let of_piece = epilogue.store::<RUN, _, _>((&rows, top, 1), cols, &sums);
+                suspects |= u128::from(of_piece) << ((2 * half + panel) * PER_PIECE);
             }
         }
     }
+    suspects
 }
 
 /// One lane's view of its warp's tray.
@@ -88,6 +108,12 @@ struct Tray {
 }
 
 impl Tray {
+    /// The column in the tile of the lane's `j`th sum of a row, in a panel.
+    #[inline(always)]
+    fn col<const RUN: usize>(&self, panel: usize, j: usize) -> usize {
+        panel * wgmma::N + (j / RUN * LANES + self.lane) * RUN + j % RUN
+    }
+
     /// # Safety
     /// The warp must be a consumer.
     #[inline(always)]

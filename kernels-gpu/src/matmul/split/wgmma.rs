@@ -1,8 +1,8 @@
-//! The halves on Hopper's tensor cores: the fastest f32 product here.
+//! The pieces on Hopper's tensor cores: the fastest f32 product here.
 //!
-//! This is [`wgmma`](crate::matmul::wgmma)'s factory, fed from the planes. What is new is how the
-//! promotions of [`split_mma`](super::mma) fit beside products that take half of a thread's
-//! registers at a time: see [`Sums`].
+//! This is [`wgmma`](crate::matmul::wgmma)'s factory, fed from the packed operands. What is new is
+//! how the promotions of [`split_mma`](super::mma) fit beside products that take half of a thread's
+//! registers at a time: see the [`mainloop`].
 //!
 //! ```text
 //! block: 128 x 256 tiles of C, one after another      consumer: 64 x 256 of each
@@ -16,19 +16,21 @@ use warpsmith_device::hopper::wgmma::Octet;
 use warpsmith_device::pin;
 use warpsmith_device::prelude::*;
 
-use super::output::Output;
-use super::planes::{ColPlanes, LEAST_DEPTH, OCTETS, RowPlanes, STEP, Sides};
-use super::scaling::LineStats;
-use super::status::{Doubt, Notes};
-use super::sums::Sums;
+use super::epilogue::Epilogue;
+use super::format::Format;
+use super::mainloop::{self, STEPS_PER_PARTIAL};
+use super::packed::{LEAST_DEPTH, Layout, STEP, TILE};
+use super::product::{Product, product_kernels};
 use super::trays::{self, Trays};
+use super::zero_steps::LiveSteps;
 use crate::Tiling;
 use crate::matmul::block_sliced::{Slices, Slicing};
-use crate::matmul::parts::ring::{BLOCK, OCTETS_PER_LINE, Ring, StageBarriers, Stages};
+use crate::matmul::parts::ring::{BLOCK, Ring, StageBarriers, Stages};
 use crate::matmul::parts::tiles::{BM, BN, CLUSTER, Tiles};
 
-const SHARE_OF_B: usize = ColPlanes::SLAB / CLUSTER as usize;
-const _: () = assert!(2 * OCTETS == OCTETS_PER_LINE, "a step of hi and lo fills a stage");
+/// A cluster takes so many tiles of lines of A, and as many of B. Each block fetches one of each.
+const SIDE: usize = CLUSTER as usize;
+const _: () = assert!(BM == TILE && BN == SIDE * TILE);
 
 /// The tiles and steps.
 pub const SLICING: Slicing = Slicing {
@@ -45,73 +47,103 @@ pub fn launch(m: usize, n: usize, slices: Slices, sms: u32) -> Launch {
     Launch { grid: Dim3::xy(grid.x, slices.count as u32), block }
 }
 
-/// Gives each slice its layer of A * B, from the planes `a` and `b`.
-///
+product_kernels! {
+    #[kernel(arch = "sm_90a", block = BLOCK, blocks_per_sm = 1, cluster = CLUSTER)]
+    run(stages: Stages, trays: Trays, full: StageBarriers, empty: StageBarriers);
+    split_wgmma: Fp16x3;
+    split_wgmma_bf16: Bf16x6;
+}
+
 /// # Safety
-/// The planes, statistics and layers must have the lengths that [`planes`](super::planes) gives for
-/// these `sides` and the slices of the [`launch`]. `status` must be whole.
-#[kernel(arch = "sm_90a", block = BLOCK, blocks_per_sm = 1, cluster = CLUSTER)]
-pub unsafe fn split_wgmma(
-    a: Vector<Octet>,
-    b: Vector<Octet>,
-    rows: Vector<LineStats>,
-    cols: Vector<LineStats>,
-    sides: Sides,
-    layers: VectorMut<f32>,
-    status: VectorMut<u32>,
-    doubts: VectorMut<Doubt>,
-    #[shared] stages: Stages,
-    #[shared] trays: Trays,
-    #[shared] full: StageBarriers,
-    #[shared] empty: StageBarriers,
+/// As for [`split_wgmma()`].
+#[inline(always)]
+unsafe fn run<F: Format>(
+    product: Product<F>,
+    stages: Stages,
+    trays: Trays,
+    full: StageBarriers,
+    empty: StageBarriers,
 ) {
-    let ([m, n, depth], slice) = (sides, thread::block_idx_y());
-    let (tiles, steps) = (Tiles::new(m, n), depth.div_ceil(STEP) as u32);
-    // SAFETY: both roles go through the same tiles and steps. The rest is the caller's promise.
+    let tiles = Tiles::new(product.slice.a.rows(), product.slice.b.cols());
+    // Pinned, all that follows from it is worked out where it is used: the sums leave it no registers.
+    let slice = || pin(thread::block_idx_y()) as usize;
+    // The votes and the shuffle change nothing. They show ptxas that the lanes of a warp agree.
+    let has_zero_steps = warp::vote_any(product.status.survey().has_zero_steps);
+    if !warp::vote_any(product.is_wanted()) {
+        return;
+    }
+    // SAFETY: both roles, in both blocks, go through the same steps. The rest is the caller's promise.
     unsafe {
         Ring::run(
             (stages, full, empty),
             #[inline(always)]
-            |ring| produce(ring, (a, b), slice as usize, sides),
+            |ring| {
+                for tile in tiles.of_this_block() {
+                    produce(ring, product.of_slice(slice()), tile, has_zero_steps);
+                }
+            },
             #[inline(always)]
             |ring, first_row| {
-                Notes::new(status).settle_ceilings();
-                for (tile_row, tile_col) in tiles.of_this_block() {
-                    let totals = Sums::gather(ring, first_row, steps);
-                    // Pinned, this is worked out again for each tile: the sums leave it no registers.
-                    let layer = (layers, pin(slice) as usize, sides);
-                    let output = Output::new(layer, (rows, cols), (status, doubts));
-                    trays::carry(&totals, trays, output, (tile_row * BM, tile_col * BN));
+                for tile in tiles.of_this_block() {
+                    let live = live_steps(product.of_slice(slice()), tile, has_zero_steps);
+                    let steps = warp::shuffle_idx(live.count(), 0);
+                    if tile.0 * BM < product.slice.a.rows() {
+                        product.count_skipped(steps);
+                    }
+                    let totals = mainloop::accumulate::<F>(ring, first_row, steps);
+                    let partial = STEPS_PER_PARTIAL * F::STEP;
+                    let epilogue = Epilogue::new(product.of_slice(slice()), partial);
+                    trays::carry(
+                        &totals,
+                        trays,
+                        epilogue,
+                        (pin(tile.0 as u32) as usize * BM, pin(tile.1 as u32) as usize * BN),
+                        steps > 0,
+                    );
                 }
             },
         );
     }
 }
 
-/// # Safety
-/// For the ring's producer, with the planes of a product of this shape.
+/// The blocks of a cluster share their slabs of B, so they skip a step only if both can.
 #[inline(always)]
-unsafe fn produce(
+fn live_steps<F: Format>(
+    product: Product<F>,
+    (row, col): (usize, usize),
+    has_zero_steps: bool,
+) -> LiveSteps<F, SIDE> {
+    product.live_steps(has_zero_steps, (row / SIDE * SIDE * BM, col * BN))
+}
+
+/// Fills a stage for each live step of a tile.
+///
+/// # Safety
+/// For the ring's producer, with whole buffers.
+#[inline(always)]
+unsafe fn produce<F: Format>(
     ring: &mut Ring,
-    (a, b): (Vector<Octet>, Vector<Octet>),
-    slice: usize,
-    [m, n, depth]: Sides,
+    product: Product<F>,
+    tile: (usize, usize),
+    has_zero_steps: bool,
 ) {
-    let (a_layout, b_layout) = (RowPlanes::new(slice, m, depth), ColPlanes::new(slice, n, depth));
-    let share = (thread::block_idx_x() % CLUSTER) as usize * SHARE_OF_B;
-    for (tile_row, tile_col) in Tiles::new(m, n).of_this_block() {
-        // A block whose tile lies below C still owes its cluster a share of B. Any A will do.
-        let tile_row = tile_row.min((m - 1) / BM);
-        for step in 0..a_layout.steps {
-            let from_a = a_layout.slab(tile_row, step);
-            let from_b = b_layout.slab(tile_col, step) + share;
-            // SAFETY: both tiles exist, and the tiles of a stack have the same column.
-            unsafe {
-                let (stage, full) = ring.fill();
-                let (to_a, to_b) = ((stage.array, stage.a), (stage.array, stage.b + share as u32));
-                copy::to_shared(to_a, (a, from_a..from_a + RowPlanes::SLAB), full);
-                copy::to_cluster(to_b, (b, from_b..from_b + SHARE_OF_B), full, CLUSTER);
-            }
+    let live = live_steps(product, tile, has_zero_steps);
+    // A block whose tile lies below C still owes its cluster a slab of B.
+    let rank = tile.0 % SIDE;
+    let slab = |[first, second]: [u32; SIDE], step: u32| {
+        let start =
+            product.layout.slab(if rank == 0 { first } else { second } as usize, step as usize);
+        (product.packed, start..start + Layout::<F>::SLAB)
+    };
+    // SAFETY: the slabs exist, and with the other block's they are what a stage expects.
+    unsafe {
+        let mut step = live.first_from(0);
+        while step < live.end() {
+            let (stage, full) = ring.fill((1 + SIDE) * Layout::<F>::SLAB);
+            let to_b = (stage.array, stage.b + (rank * Layout::<F>::SLAB) as u32);
+            copy::to_shared((stage.array, stage.a), slab(live.tiles[0], step), full);
+            copy::to_cluster(to_b, slab(live.tiles[1], step), full, CLUSTER);
+            step = live.first_from(step + 1);
         }
     }
 }

@@ -122,16 +122,27 @@ pub unsafe fn wgmma_commit() {
 macro_rules! with_accumulator {
     ($($i:literal)*) => {
         #[inline(always)]
-        pub unsafe fn wgmma_m64n128k16(d: &mut [f32; 64], a: [u32; 4], b: u64, accumulate: bool) {
-            asm!(
-                "{{ .reg .pred keep; setp.ne.b32 keep, {accumulate}, 0;",
-                "wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16",
-                concat!("{{{0}", $(", {", $i, "}",)* "}},"),
-                "{{{a0}, {a1}, {a2}, {a3}}}, {b}, keep, 1, 1, 0; }}",
-                inout(reg32) d[0], $(inout(reg32) d[$i],)*
-                a0 = in(reg32) a[0], a1 = in(reg32) a[1], a2 = in(reg32) a[2], a3 = in(reg32) a[3],
-                b = in(reg64) b, accumulate = in(reg32) u32::from(accumulate), options(nostack),
-            );
+        pub unsafe fn wgmma_m64n128k16(
+            d: &mut [f32; 64],
+            (a, b): ([u32; 4], u64),
+            is_bf16: bool,
+            accumulate: bool,
+        ) {
+            macro_rules! multiply {
+                ($types:literal) => {
+                    asm!(
+                        "{{ .reg .pred keep; setp.ne.b32 keep, {accumulate}, 0;",
+                        concat!("wgmma.mma_async.sync.aligned.m64n128k16.f32.", $types),
+                        concat!("{{{0}", $(", {", $i, "}",)* "}},"),
+                        "{{{a0}, {a1}, {a2}, {a3}}}, {b}, keep, 1, 1, 0; }}",
+                        inout(reg32) d[0], $(inout(reg32) d[$i],)*
+                        a0 = in(reg32) a[0], a1 = in(reg32) a[1],
+                        a2 = in(reg32) a[2], a3 = in(reg32) a[3], b = in(reg64) b,
+                        accumulate = in(reg32) u32::from(accumulate), options(nostack),
+                    )
+                };
+            }
+            if is_bf16 { multiply!("bf16.bf16") } else { multiply!("f16.f16") }
         }
 
         #[inline(always)]

@@ -1,0 +1,118 @@
+//! From a sum to C: add the drift back, undo the scaling, store, and list the cell if the guard
+//! cannot certify it.
+
+use core::array;
+
+use warpsmith_device::Pod;
+use warpsmith_device::prelude::*;
+
+use super::drift;
+use super::format::{Format, Tier, power_of_two};
+use super::guard::{self, Guard};
+use super::lines::{Summary, TOP};
+use super::product::Product;
+
+/// Where the sums of one tile go, and what is needed to get them there.
+#[derive(Clone, Copy)]
+pub struct Epilogue<F> {
+    /// The slice's layer.
+    pub layer: MatrixMut<f32>,
+    product: Product<F>,
+    /// The terms of a partial accumulator.
+    partial: usize,
+    /// For bf16: what undoes the lifts of A and of B.
+    unlifts: [f32; 2],
+}
+
+impl<F: Format> Epilogue<F> {
+    /// That of a product whose tensor cores sum so many terms in a `partial` accumulator.
+    ///
+    /// # Safety
+    /// The product's buffers must be whole.
+    #[inline(always)]
+    pub unsafe fn new(product: Product<F>, partial: usize) -> Self {
+        let Product { slice, layers, status, .. } = product;
+        // SAFETY: the caller's promise.
+        let layer = unsafe { layers.matrix_unchecked(slice.nth, slice.a.rows(), slice.b.cols()) };
+        let lifts = if F::TIER == Tier::Bf16x6 { status.survey().lifts() } else { [0; 2] };
+        Self { layer, product, partial, unlifts: array::from_fn(|side| power_of_two(-lifts[side])) }
+    }
+
+    /// The summaries of `N` rows of A, from `top` on, so far `apart`. Rows below C get any.
+    ///
+    /// # Safety
+    /// The rows must all lie in one tile.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn of_rows<const N: usize>(self, top: usize, apart: usize) -> [Summary; N] {
+        let first = self.product.slice.row_line(if top < self.layer.rows() { top } else { 0 });
+        // SAFETY: the caller's promise, and the lines are padded to whole tiles.
+        array::from_fn(|i| unsafe { self.product.lines.summary(first + i * apart) })
+    }
+
+    /// The summary of a column of B.
+    ///
+    /// # Safety
+    /// The column must be in a tile of C.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn of_col(self, col: usize) -> Summary {
+        // SAFETY: the caller's promise.
+        unsafe { self.product.lines.summary(self.product.slice.col_line(col)) }
+    }
+
+    /// Stores those of a thread's `sums` that are inside C. Their rows lie so far `apart` from `top`
+    /// on, and their columns in runs of `RUN` neighbours. Returns a bit for each that is suspect.
+    #[inline(always)]
+    pub fn store<const RUN: usize, const ROWS: usize, const COLS: usize>(
+        self,
+        (rows, top, apart): (&[Summary; ROWS], usize, u16),
+        (cols, col_at): (&[Summary; COLS], impl Fn(usize) -> usize),
+        sums: &[[f32; COLS]; ROWS],
+    ) -> u32
+    where
+        [f32; RUN]: Pod,
+    {
+        // This comes first, so that the cells can then take the registers of the sums.
+        let suspects =
+            if F::TIER == Tier::Fp16x3 { guard::suspects_among(sums, rows, cols) } else { 0 };
+        for j in grid::steps(0, COLS, RUN) {
+            let cell = |i: usize, j: usize| self.cell(sums[i][j], rows[i], cols[j]);
+            let runs = array::from_fn(|i| array::from_fn(|nth| cell(i, j + nth)));
+            self.layer.set_down_if_inside::<RUN, ROWS>((top, col_at(j)), apart, runs);
+        }
+        suspects
+    }
+
+    #[inline(always)]
+    fn cell(self, sum: f32, row: Summary, col: Summary) -> f32 {
+        let sum = drift::restore(sum, (row, col), self.partial);
+        if F::TIER == Tier::Fp16x3 {
+            // If the ceilings' product underflows, so does every term of the true sum.
+            sum * (1.0 / (TOP * TOP)) * (row.ceiling().0 * col.ceiling().0)
+        } else {
+            sum * self.unlifts[0] * self.unlifts[1]
+        }
+    }
+
+    /// Puts each of a thread's `suspects` to the guard, and lists those that it cannot certify.
+    /// `cell_at` gives the row and column of a bit.
+    #[inline(always)]
+    pub fn examine(self, mut suspects: u128, cell_at: impl Fn(usize) -> (usize, usize)) {
+        let Product { slice, lines, status, uncertified, .. } = self.product;
+        while suspects != 0 {
+            let (row, col) = cell_at(suspects.trailing_zeros() as usize);
+            suspects &= suspects - 1;
+            // SAFETY: `new` was promised whole buffers, the cell is inside C, and the place inside
+            // the list.
+            unsafe {
+                if self.layer.contains(row, col) && !(Guard { slice, lines }).certifies((row, col))
+                {
+                    // With a full list the next tier takes over, so the rest no longer matter.
+                    let Some(place) = status.count_uncertified(uncertified.len()) else { break };
+                    uncertified.set_unchecked(place, [slice.nth as u32, row as u32, col as u32, 0]);
+                }
+            }
+        }
+    }
+}

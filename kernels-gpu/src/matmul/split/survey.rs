@@ -1,0 +1,206 @@
+//! A quick look at the packed operands, so that no product starts that is bound to fail.
+//!
+//! It has three jobs, each with its own row of blocks. On dense values of an ordinary range, each is
+//! done after a load or two.
+
+use core::array;
+
+use warpsmith_device::hopper::wgmma::Octet;
+use warpsmith_device::prelude::*;
+use warpsmith_device::{ReadOnly, ReadWrite};
+
+use super::format::{Format, Fp16x3};
+use super::guard::{Guard, is_suspect};
+use super::lines::{DetailWords, Lines, SummaryWords, TOP};
+use super::packed::{Layout, TILE};
+use super::slice::{Partition, PartitionWords, Slice};
+use super::status::Status;
+use super::zero_steps::ZeroSteps;
+
+const BLOCK: Dim3 = Dim3::x(256);
+const LANES: usize = warp::LANES as usize;
+
+/// One cell in so many is probed, which is the share that repairs can cope with.
+const CELLS_PER_PROBE: usize = 1024;
+const MOST_PROBES: usize = 1024;
+
+/// The octets that a lane fetches at a time.
+const AT_A_TIME: usize = 8;
+/// The slabs that a warp glances at together. It then reads the likely ones in turn, so they are few.
+const SLABS_PER_WARP: usize = 8;
+
+/// The launch, on a card with so many SMs.
+pub fn launch(sms: u32) -> Launch {
+    Launch { grid: Dim3::xy(sms, 3), block: BLOCK }
+}
+
+/// Fills in the `status` and the `zero_steps`, which the preparation has wiped.
+///
+/// # Safety
+/// `summaries` and `details` must have every line of every slice.
+#[kernel(arch = "sm_80", block = BLOCK, blocks_per_sm = 3)]
+pub unsafe fn split_survey(
+    a: Matrix<f32>,
+    b: Matrix<f32>,
+    partition: PartitionWords,
+    packed: Vector<Octet>,
+    summaries: Vector<SummaryWords>,
+    details: Vector<DetailWords>,
+    zero_steps: VectorMut<u32>,
+    status: VectorMut<u32>,
+) {
+    let Partition { slices, depth, .. } = Partition::from_words(partition);
+    let survey = Surveyor {
+        first_slice: Slice::first(a, b, partition),
+        slices,
+        packed: (packed, Layout::new(depth)),
+        lines: Lines { summaries, details },
+        zero_steps: ZeroSteps::new(zero_steps, depth),
+        status: Status(status),
+    };
+    // SAFETY: the caller's promise.
+    unsafe {
+        match thread::block_idx_y() {
+            0 => survey.probe_cells(),
+            1 => survey.find_zero_steps(),
+            _ => survey.find_ranges(),
+        }
+    }
+}
+
+/// This warp's share of `0..count`.
+#[inline(always)]
+pub fn of_this_warp(count: usize) -> impl Iterator<Item = usize> {
+    let warps = thread::grid_dim_x() as usize * thread::block_dim_x() as usize / LANES;
+    grid::steps(grid::col() / LANES, count, warps)
+}
+
+/// The slice, row and column of the `nth` probe. The fractions of the multiples of these three
+/// numbers fill a cube evenly, and fall in with no band or stripe of a matrix.
+#[inline(always)]
+pub fn probe(nth: usize, sides: [usize; 3]) -> [usize; 3] {
+    const STRIDES: [u32; 3] = [0x8cb9_2ba7, 0xabc9_8389, 0xd1b5_4a33];
+    array::from_fn(|i| ((nth as u32 + 1).wrapping_mul(STRIDES[i]) as usize * sides[i]) >> 32)
+}
+
+/// How many cells are probed, of so many `cells` in all layers.
+#[inline(always)]
+pub fn probes(cells: usize) -> usize {
+    (cells / CELLS_PER_PROBE).min(MOST_PROBES)
+}
+
+#[derive(Clone, Copy)]
+struct Surveyor {
+    first_slice: Slice,
+    slices: usize,
+    packed: (Vector<Octet>, Layout<Fp16x3>),
+    lines: Lines<ReadOnly>,
+    zero_steps: ZeroSteps<ReadWrite>,
+    status: Status<ReadWrite>,
+}
+
+impl Surveyor {
+    /// Puts a sample of the cells to the guard. If it fails those, it would fail too many of the rest.
+    ///
+    /// # Safety
+    /// Every line must be there.
+    #[inline(always)]
+    unsafe fn probe_cells(self) {
+        let Self { first_slice, slices, lines, .. } = self;
+        let (m, n) = (first_slice.a.rows(), first_slice.b.cols());
+        for nth in of_this_warp(probes(slices * m * n)) {
+            let [nth, row, col] = probe(nth, [slices, m, n]);
+            let slice = Slice { nth, ..first_slice };
+            let (row_line, col_line) = (slice.row_line(row), slice.col_line(col));
+            // SAFETY: the cell is inside C. All lanes get the same answers.
+            let fails = unsafe {
+                !Guard { slice, lines }.certifies((row, col)) && {
+                    let sum = self.rough_sum(row_line, col_line);
+                    is_suspect(sum, lines.summary(row_line).norms, lines.summary(col_line).norms)
+                }
+            };
+            if fails && warp::lane_id() == 0 {
+                self.status.count_failed_probe();
+            }
+        }
+    }
+
+    /// The scaled sum of two lines, from their hi pieces alone. For a whole warp.
+    #[inline(always)]
+    fn rough_sum(self, row: usize, col: usize) -> f32 {
+        let ((packed, layout), octets) = (self.packed, self.first_slice.partition.depth / 8);
+        let mut sum = 0.0;
+        for first in grid::steps(warp::lane_id() as usize, octets, AT_A_TIME / 2 * LANES) {
+            let [xs, ys]: [[Octet; AT_A_TIME / 2]; 2] = array::from_fn(|side| {
+                array::from_fn(|nth| {
+                    let (line, octet) = ([row, col][side], first + nth * LANES);
+                    packed.get_or_zero(if octet < octets {
+                        layout.hi(line, octet)
+                    } else {
+                        usize::MAX
+                    })
+                })
+            });
+            for (&x, &y) in xs.as_flattened().iter().zip(ys.as_flattened()) {
+                let (x, y) = (Fp16x3::unpack(x), Fp16x3::unpack(y));
+                sum = fma(x[0], y[0], fma(x[1], y[1], sum));
+            }
+        }
+        warp::reduce(sum, |a, b| a + b)
+    }
+
+    /// Marks the slabs whose hi pieces, and so whose values, are all zero.
+    #[inline(always)]
+    fn find_zero_steps(self) {
+        let ((packed, layout), lane) = (self.packed, warp::lane_id() as usize);
+        let slabs = self.lines.summaries.len() / TILE * layout.steps;
+        let is_zero = |octets: &[Octet]| octets.as_flattened().iter().fold(0, |a, b| a | b) == 0;
+        for first in of_this_warp(slabs.div_ceil(SLABS_PER_WARP)).map(|nth| nth * SLABS_PER_WARP) {
+            let start = |slab: usize| slab * Layout::<Fp16x3>::SLAB;
+            let has_slab = lane < SLABS_PER_WARP && first + lane < slabs;
+            let mut likely =
+                warp::vote_ballot(has_slab && is_zero(&[packed.get(start(first + lane))]));
+            while likely != 0 {
+                let slab = first + likely.trailing_zeros() as usize;
+                likely &= likely - 1;
+                let all_zero =
+                    grid::steps(lane, Layout::<Fp16x3>::PIECE, AT_A_TIME * LANES).all(|first| {
+                        let fetch = |nth| packed.get_or_zero(start(slab) + first + nth * LANES);
+                        warp::vote_all(is_zero(&array::from_fn::<_, AT_A_TIME, _>(fetch)))
+                    });
+                if all_zero && lane == 0 {
+                    let tile = slab / layout.steps.max(1);
+                    self.zero_steps.mark_zero(tile, slab - tile * layout.steps);
+                    self.status.note_zero_steps();
+                }
+            }
+        }
+    }
+
+    /// Finds how large and how small the values of A and of B get, and which tiles are not finite.
+    ///
+    /// # Safety
+    /// The lines must be whole tiles.
+    #[inline(always)]
+    unsafe fn find_ranges(self) {
+        // A sum over all slices may be as many times that of one.
+        let for_all_slices = (self.slices as f32).sqrt() / TOP;
+        for line in grid::stride(self.lines.summaries.len()) {
+            // SAFETY: it is one of the lines.
+            let (summary, details) =
+                unsafe { (self.lines.summary(line), self.lines.details(line)) };
+            if details.non_finite > 0 {
+                self.zero_steps.mark_non_finite(line / TILE);
+            }
+            let norm = warp::reduce(
+                summary.norms.whole() * for_all_slices * summary.ceiling().0,
+                f32::max,
+            );
+            let least = warp::reduce(details.least, f32::min);
+            if warp::lane_id() == 0 {
+                let place = line % self.first_slice.partition.lines.max(1);
+                self.status.note_range(self.first_slice.factor_at(place), norm, least);
+            }
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! What the split kernels promise beyond the others: docs/accuracy.md, case by case.
+
+mod drift;
+mod guard;
+mod ranges;
+mod zeros;
+
+use warpsmith::Breakdown;
+use warpsmith::catalog::{self, Kernel};
+use warpsmith::dtype::Dtype;
+use warpsmith::job::Job;
+use warpsmith::matrix::Matrix;
+use warpsmith::problem::{Op, Problem, Shape, Task};
+use warpsmith_kernels::matmul::split::format::Tier;
+use warpsmith_runtime::Device;
+
+use crate::harness::{Suite, assert_same, assert_verified};
+use crate::inputs::{in_order, shape};
+
+const SHAPE: Shape = shape(45, 70, 75);
+
+pub fn register(suite: &mut Suite) {
+    for kernel in catalog::kernels_of(Op::Matmul).filter(|kernel| kernel.name.starts_with("split"))
+    {
+        for register in [ranges::register, guard::register, zeros::register, drift::register] {
+            register(suite, kernel);
+        }
+    }
+}
+
+/// The tier that gave a result.
+fn tier_of(breakdown: &Breakdown) -> Tier {
+    match breakdown {
+        Breakdown { kernel: "pipelined" | "block-sliced", .. } => Tier::Fma,
+        Breakdown { bf16x6: 0.0, .. } => Tier::Fp16x3,
+        _ => Tier::Bf16x6,
+    }
+}
+
+/// Runs the kernel, which must take that `tier`, and holds each cell to the tier's bound.
+#[track_caller]
+fn run_in(tier: Tier, device: &Device, kernel: &Kernel, problem: &Problem) -> (Matrix, Breakdown) {
+    let (output, breakdown) = run_within_bound(device, kernel, problem);
+    assert_eq!(tier_of(&breakdown), tier, "{breakdown:?}");
+    (output, breakdown)
+}
+
+/// Runs the kernel, and holds each cell to the bound that the docs state for the tier that it took.
+#[track_caller]
+fn run_within_bound(device: &Device, kernel: &Kernel, problem: &Problem) -> (Matrix, Breakdown) {
+    let mut job = Job::new(device, kernel, None, problem).unwrap();
+    let (output, breakdown) = (job.compute().unwrap(), job.breakdown().unwrap().unwrap());
+    assert_verified(problem, &output);
+    let Breakdown { fp16x3, bf16x6, fma, skipped, .. } = breakdown;
+    assert!((fp16x3 + bf16x6 + fma + skipped - 1.0).abs() < 1e-12, "{breakdown:?}");
+
+    let k = problem.inputs()[0].size().cols as f64;
+    let units = match (tier_of(&breakdown), kernel.name) {
+        (Tier::Fp16x3, "split-wgmma") => 100.0 + k / 64.0,
+        (Tier::Fp16x3, _) => 78.0 + k / 32.0,
+        (Tier::Bf16x6, "split-wgmma") => 28.0 + k / 32.0,
+        (Tier::Bf16x6, _) => 18.0 + k / 16.0,
+        (Tier::Fma, _) => k,
+    };
+    if breakdown.kernel == "pipelined" {
+        assert_same(&output, &in_order(problem));
+        return (output, breakdown);
+    }
+    for Exact { cell, sum, magnitude } in exact_cells(problem).filter(|exact| exact.sum.is_finite())
+    {
+        let bound = units * UNIT * magnitude + (k + 8.0) * 2f64.powi(-149);
+        let actual = f64::from(output[cell]);
+        assert!((actual - sum).abs() <= bound, "{cell:?} is {actual:e}, not {sum:e} +- {bound:e}");
+    }
+    (output, breakdown)
+}
+
+const UNIT: f64 = f32::EPSILON as f64 / 2.0;
+
+struct Exact {
+    cell: (usize, usize),
+    sum: f64,
+    /// Its |A||B|.
+    magnitude: f64,
+}
+
+fn exact_cells(problem: &Problem) -> impl Iterator<Item = Exact> {
+    let ([a, b], size) = (problem.inputs(), problem.task().output());
+    (0..size.rows * size.cols).map(move |nth| {
+        let cell @ (row, col) = (nth / size.cols, nth % size.cols);
+        let terms =
+            a.row(row).iter().enumerate().map(|(k, &x)| f64::from(x) * f64::from(b[(k, col)]));
+        let (sum, magnitude) =
+            terms.fold((0.0, 0.0), |(sum, all), term| (sum + term, all + term.abs()));
+        Exact { cell, sum, magnitude }
+    })
+}
+
+/// The slices of k that a product of this shape gets. Its C must be a single tile.
+fn slices_of(device: &Device, kernel: &Kernel, shape: Shape) -> usize {
+    Job::launch_of(device, kernel, None, Task::Matmul(shape, Dtype::F32)).grid.y as usize
+}
+
+fn ten_to(exponent: f64) -> f64 {
+    10f64.powf(exponent)
+}
+
+/// A scale for column `k` of A, whose inverse in B leaves every term about 1. That takes the bf16 tier.
+fn wide(k: usize) -> f64 {
+    ten_to((k % 31) as f64 - 15.0)
+}
