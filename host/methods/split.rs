@@ -233,7 +233,8 @@ impl Workspace {
             &mut *zero_steps,
             &mut *status,
         );
-        device.launch::<split_prepare>(prepare::launch(partition), args)?;
+        // SAFETY: the caller's promise.
+        unsafe { device.launch_unchecked::<split_prepare>(prepare::launch(partition), args) }?;
 
         let (summaries, details) = (&*summaries, &*details);
         macro_rules! multiply {

@@ -5,7 +5,7 @@ use core::marker::PhantomData;
 
 use crate::kernel::RawMatrix;
 use crate::vector::{Access, ReadOnly, ReadWrite};
-use crate::{Pod, check_bounds, target};
+use crate::{Pod, check_bounds, expect_bounds, target};
 
 /// A matrix that no thread writes.
 pub type Matrix<T> = MatrixView<T, ReadOnly>;
@@ -86,6 +86,40 @@ impl<T: Pod, A: Access> MatrixView<T, A> {
             *value = self.get_or_zero(row, col + i);
         }
         run
+    }
+
+    /// Reads `N` neighbours in a row in one wide load, with no checks.
+    ///
+    /// # Safety
+    /// They must be inside the matrix, and `N` must divide `col` and the width.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn get_run_unchecked<const N: usize>(self, row: usize, col: usize) -> [T; N]
+    where
+        [T; N]: Pod,
+    {
+        expect_bounds(self.address, "row", row, self.rows);
+        expect_bounds(self.address, "column", col + N - 1, self.cols);
+        // SAFETY: the caller's promise.
+        unsafe { A::load(self.address_of(row, col)) }
+    }
+
+    /// Reads `N` cells, one below the other, with no checks.
+    ///
+    /// # Safety
+    /// They must be inside the matrix.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn get_down_unchecked<const N: usize>(self, row: usize, col: usize) -> [T; N] {
+        expect_bounds(self.address, "row", row + N - 1, self.rows);
+        expect_bounds(self.address, "column", col, self.cols);
+        let (mut values, mut address) = ([T::zeroed(); N], self.address_of(row, col));
+        for value in &mut values {
+            // SAFETY: the caller's promise.
+            *value = unsafe { A::load(address) };
+            address = self.below(address, 1);
+        }
+        values
     }
 
     /// The values of a row, left to right. The bounds are checked here, once, and not for each

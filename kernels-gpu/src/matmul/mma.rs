@@ -166,7 +166,12 @@ impl Patch {
 /// The (row, column) in its patch of this lane's pair of sums, in the upper or lower `half` of the
 /// product that is `i` down and `j` across.
 #[inline(always)]
-pub(super) fn position((i, j): (usize, usize), half: usize) -> (usize, usize) {
-    let lane = thread::thread_idx_x() as usize % 32;
+pub(super) fn position(product: (usize, usize), half: usize) -> (usize, usize) {
+    position_in(thread::thread_idx_x() as usize % 32, product, half)
+}
+
+/// The same for any `lane`.
+#[inline(always)]
+pub(super) fn position_in(lane: usize, (i, j): (usize, usize), half: usize) -> (usize, usize) {
     (i * mma::M + 8 * half + lane / 4, j * mma::N + 2 * (lane % 4))
 }

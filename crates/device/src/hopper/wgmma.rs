@@ -244,6 +244,18 @@ pub unsafe fn wait<const LEN: usize>(d: &mut Accumulator<LEN>) {
     unsafe { target::wgmma_wait(&mut d.0) }
 }
 
+/// Waits for every closed batch but the last, which frees the registers of their [`Fragment`]s. The
+/// accumulator and shared memory stay the tensor cores' until [`wait`].
+///
+/// # Safety
+/// The whole warpgroup must call it together.
+#[inline(always)]
+#[track_caller]
+pub unsafe fn wait_for_earlier_fragments() {
+    // SAFETY: the caller's promise.
+    unsafe { target::wgmma_wait_for_all_but_one() }
+}
+
 /// Has the compiler finish computing `sums` here. Left alone it may put that off until after the
 /// next batch, and hold the operands in registers that are not to spare.
 #[inline(always)]

@@ -126,6 +126,12 @@ pub unsafe fn wgmma_wait(d: &mut [f32]) {
     });
 }
 
+/// A product has copied its fragment when it started, and nothing else is promised.
+#[track_caller]
+pub unsafe fn wgmma_wait_for_all_but_one() {
+    instruction(|thread, at| thread.require_whole(Scope::Warpgroup, at));
+}
+
 /// The kernel is about to look at `d`.
 #[inline]
 #[track_caller]

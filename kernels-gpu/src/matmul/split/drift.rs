@@ -20,8 +20,6 @@ const LONG_PARTIAL: usize = 64;
 const OF_SUMS: f32 = 9e-8;
 /// Each term is cut too, to line it up with the sum. Where the signs differ, that cancels.
 const OF_TERMS: f32 = 1e-7;
-/// Too little to change a sum. Zero would turn an infinite one into NaN.
-const NONE: f32 = 1e-20;
 
 /// The values of a line, as far as they bear on the drift.
 pub struct Census {
@@ -47,7 +45,7 @@ impl Census {
         let mean_sign = density - 2.0 * self.negatives as f32 * share;
         let agreement = mean_sign * mean_sign;
         let drift = OF_SUMS * (2.0 * density).min(1.0) + OF_TERMS * agreement * agreement;
-        if self.has_long_values { drift } else { NONE }
+        if self.has_long_values { drift } else { 0.0 }
     }
 }
 

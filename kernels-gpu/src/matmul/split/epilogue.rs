@@ -1,14 +1,14 @@
-//! From a sum to C: add the drift back, undo the scaling, store, and list the cell if the guard
-//! cannot certify it.
+//! From a sum to C: add the drift back, undo the scaling, store, and mark the cell if it is
+//! one of the [`suspects`](super::suspects).
 
 use core::array;
 
-use warpsmith_device::Pod;
 use warpsmith_device::prelude::*;
+use warpsmith_device::{Pod, pin};
 
 use super::drift;
 use super::format::{Format, Tier, power_of_two};
-use super::guard::{self, Guard};
+use super::guard;
 use super::lines::{Summary, TOP};
 use super::product::Product;
 
@@ -17,25 +17,38 @@ use super::product::Product;
 pub struct Epilogue<F> {
     /// The slice's layer.
     pub layer: MatrixMut<f32>,
-    product: Product<F>,
+    /// Whose it is.
+    pub product: Product<F>,
     /// The terms of a partial accumulator.
     partial: usize,
+    /// If not, no sum is suspect.
+    is_guarded: bool,
     /// For bf16: what undoes the lifts of A and of B.
     unlifts: [f32; 2],
 }
 
 impl<F: Format> Epilogue<F> {
-    /// That of a product whose tensor cores sum so many terms in a `partial` accumulator.
+    /// That of a product whose tensor cores sum so many terms in a `partial` accumulator. A tile
+    /// `is_guarded` unless all its cells are known to be certified.
     ///
     /// # Safety
     /// The product's buffers must be whole.
     #[inline(always)]
-    pub unsafe fn new(product: Product<F>, partial: usize) -> Self {
+    pub unsafe fn new(product: Product<F>, partial: usize, is_guarded: bool) -> Self {
         let Product { slice, layers, status, .. } = product;
         // SAFETY: the caller's promise.
         let layer = unsafe { layers.matrix_unchecked(slice.nth, slice.a.rows(), slice.b.cols()) };
-        let lifts = if F::TIER == Tier::Bf16x6 { status.survey().lifts() } else { [0; 2] };
-        Self { layer, product, partial, unlifts: array::from_fn(|side| power_of_two(-lifts[side])) }
+        // SAFETY: likewise.
+        let lifts =
+            if F::TIER == Tier::Bf16x6 { unsafe { status.survey() }.lifts() } else { [0; 2] };
+        let is_guarded = is_guarded && F::TIER == Tier::Fp16x3;
+        Self {
+            layer,
+            product,
+            partial,
+            is_guarded,
+            unlifts: array::from_fn(|side| power_of_two(-lifts[side])),
+        }
     }
 
     /// The summaries of `N` rows of A, from `top` on, so far `apart`. Rows below C get any.
@@ -62,7 +75,7 @@ impl<F: Format> Epilogue<F> {
     }
 
     /// Stores those of a thread's `sums` that are inside C. Their rows lie so far `apart` from `top`
-    /// on, and their columns in runs of `RUN` neighbours. Returns a bit for each that is suspect.
+    /// on, and their columns in runs of `RUN` neighbours. Returns a bit for each sum that is suspect.
     #[inline(always)]
     pub fn store<const RUN: usize, const ROWS: usize, const COLS: usize>(
         self,
@@ -73,9 +86,9 @@ impl<F: Format> Epilogue<F> {
     where
         [f32; RUN]: Pod,
     {
-        // This comes first, so that the cells can then take the registers of the sums.
+        // This is pinned and comes first, so that the cells can then take the registers of the sums.
         let suspects =
-            if F::TIER == Tier::Fp16x3 { guard::suspects_among(sums, rows, cols) } else { 0 };
+            if self.is_guarded { pin(guard::suspects_among(sums, rows, cols)) } else { 0 };
         for j in grid::steps(0, COLS, RUN) {
             let cell = |i: usize, j: usize| self.cell(sums[i][j], rows[i], cols[j]);
             let runs = array::from_fn(|i| array::from_fn(|nth| cell(i, j + nth)));
@@ -92,27 +105,6 @@ impl<F: Format> Epilogue<F> {
             sum * (1.0 / (TOP * TOP)) * (row.ceiling().0 * col.ceiling().0)
         } else {
             sum * self.unlifts[0] * self.unlifts[1]
-        }
-    }
-
-    /// Puts each of a thread's `suspects` to the guard, and lists those that it cannot certify.
-    /// `cell_at` gives the row and column of a bit.
-    #[inline(always)]
-    pub fn examine(self, mut suspects: u128, cell_at: impl Fn(usize) -> (usize, usize)) {
-        let Product { slice, lines, status, uncertified, .. } = self.product;
-        while suspects != 0 {
-            let (row, col) = cell_at(suspects.trailing_zeros() as usize);
-            suspects &= suspects - 1;
-            // SAFETY: `new` was promised whole buffers, the cell is inside C, and the place inside
-            // the list.
-            unsafe {
-                if self.layer.contains(row, col) && !(Guard { slice, lines }).certifies((row, col))
-                {
-                    // With a full list the next tier takes over, so the rest no longer matter.
-                    let Some(place) = status.count_uncertified(uncertified.len()) else { break };
-                    uncertified.set_unchecked(place, [slice.nth as u32, row as u32, col as u32, 0]);
-                }
-            }
         }
     }
 }

@@ -41,7 +41,7 @@ pub trait Format: Copy {
     const PIECES: usize;
     /// A product moves along k by this much. In either format, that is as much work.
     const STEP: usize;
-    /// The pieces of A and of B that are multiplied besides hi and hi, the smallest first.
+    /// The pieces of A and of B that are multiplied besides hi and hi. Those with A's hi come last.
     const SMALL_PRODUCTS: &[(usize, usize)];
     /// The hi of a value that is not zero is at least this.
     const LEAST_HI: f32;
@@ -102,7 +102,7 @@ impl Format for Bf16x6 {
     const TIER: Tier = Tier::Bf16x6;
     const PIECES: usize = 3;
     const STEP: usize = 16;
-    const SMALL_PRODUCTS: &[(usize, usize)] = &[(2, HI), (HI, 2), (1, 1), (1, HI), (HI, 1)];
+    const SMALL_PRODUCTS: &[(usize, usize)] = &[(2, HI), (1, 1), (1, HI), (HI, 2), (HI, 1)];
     const LEAST_HI: f32 = f32::MIN_POSITIVE;
 
     /// A bf16 is the upper half of an f32.

@@ -4,35 +4,39 @@
 //! Working that out would be a second product. But a cell is *certified* as soon as an upper bound
 //! on its loss is small beside any lower bound on that sum, and both can be had for little:
 //!
-//! | | the loss is at most | \|A\|\|B\| is at least | costs |
-//! |---|---|---|---|
-//! | [`is_suspect`] | ‖lost‖ ‖partner‖, for each line | the sum itself | a comparison |
-//! | [`Guard::certifies`] | nothing, if the underflowing values meet only zeros | the term at either line's peak | a few loads |
+//! | the loss is at most | which clears |
+//! |---|---|
+//! | a product of two norms, for each line | |
+//! | nothing, if the underflowing values meet only zeros | exact zeros |
 //!
-//! The first clears nearly all cells. The second is for those whose sums cancel, or are exact zeros.
+//! | \|A\|\|B\| is at least | which clears |
+//! |---|---|
+//! | the sum itself | nearly every cell |
+//! | the many terms in which both values are large, which a [`Signature`] shows | dense lines whose sum cancels |
+//! | the term at either line's peak | spiky lines whose sum cancels |
+//!
+//! Three sieves apply them, each finer and dearer than the last: [`suspects_among`] on all cells,
+//! [`is_suspect`] where that leaves many, and the [`Guard`] on the few that remain.
 
 use warpsmith_device::ReadOnly;
 
 use super::format::power_of_two;
-use super::lines::{Details, Lines, Norms, Summary};
-use super::slice::Slice;
+use super::lines::{Details, Lines, MOST_LOSS, Norms, Summary};
+use super::signature::Signature;
+use super::slice::{Factor, Slice};
 
 /// Underflow may cost a cell this share of its |A||B|, which is 32 roundings.
 const TOLERANCE: f32 = power_of_two(-19);
 
-/// The most that the underflowing values of `line` cost its sum with `partner`, by Cauchy and Schwarz.
+/// The least |A||B| beside which what `line` lost does not matter, in a sum with `partner`. The
+/// first bound is Cauchy and Schwarz's, and the second is the better for a spiky partner.
 #[inline(always)]
-fn loss(line: Norms, partner: Norms) -> f32 {
-    line.lost() * partner.whole()
+fn needed_for(line: Norms, partner: Norms) -> f32 {
+    (line.lost() * partner.euclidean()).min(MOST_LOSS * partner.absolute()) / TOLERANCE
 }
 
-/// Whether a cell's scaled `sum` is too small to vouch for it. NaN and infinity never are.
-#[inline(always)]
-pub fn is_suspect(sum: f32, row: Norms, col: Norms) -> bool {
-    sum.abs() * TOLERANCE < loss(row, col) + loss(col, row)
-}
-
-/// A bit for each of the `sums` that [`is_suspect`], row by row.
+/// A bit for each of the scaled `sums`, row by row, that is too small for the worst of the lines.
+/// That takes two instructions each, and no branch.
 #[inline(always)]
 pub fn suspects_among<const ROWS: usize, const COLS: usize>(
     sums: &[[f32; COLS]; ROWS],
@@ -40,15 +44,17 @@ pub fn suspects_among<const ROWS: usize, const COLS: usize>(
     cols: &[Summary; COLS],
 ) -> u32 {
     const { assert!(ROWS * COLS <= u32::BITS as usize) };
-    // Suspects are rare, so one quick look at the worst case comes first.
-    let sums = sums.as_flattened();
-    let least = sums.iter().fold(f32::INFINITY, |least, sum| least.min(sum.abs()));
-    if !is_suspect(least, Norms::worst_of(rows), Norms::worst_of(cols)) {
-        return 0;
-    }
-    let is_suspect =
-        |nth: usize| is_suspect(sums[nth], rows[nth / COLS].norms, cols[nth % COLS].norms);
-    (0..ROWS * COLS).fold(0, |bits, nth| bits | u32::from(is_suspect(nth)) << nth)
+    let (row, col) = (Norms::above(rows), Norms::above(cols));
+    let needed = needed_for(row, col) + needed_for(col, row);
+    let sign = |sum: &f32| (sum.abs() - needed).to_bits() >> 31;
+    sums.as_flattened().iter().rfold(0, |bits, sum| bits << 1 | sign(sum))
+}
+
+/// Whether neither the magnitude of a cell's scaled `sum` nor the signatures vouch for it.
+#[inline(always)]
+pub fn is_suspect(sum: f32, row: Summary, col: Summary) -> bool {
+    let needed = needed_for(row.norms, col.norms) + needed_for(col.norms, row.norms);
+    (sum < needed) & !Signature::certify(row, col)
 }
 
 /// What it takes to look into the cells of one slice.
@@ -61,12 +67,17 @@ pub struct Guard {
 }
 
 impl Guard {
-    /// Whether a few of its terms show that a cell can be trusted, whatever its sum.
+    /// Whether a cell can be trusted. `sum` gives the magnitude of its scaled sum, from its two lines,
+    /// and is called only if all else fails.
     ///
     /// # Safety
     /// The cell's two lines must be there.
     #[inline(always)]
-    pub unsafe fn certifies(self, cell: (usize, usize)) -> bool {
+    pub unsafe fn certifies(
+        self,
+        cell: (usize, usize),
+        sum: impl FnOnce(Summary, Summary) -> f32,
+    ) -> bool {
         let Self { slice, lines } = self;
         // SAFETY: the caller's promise.
         let read = |line| unsafe { (lines.summary(line), lines.details(line)) };
@@ -74,29 +85,31 @@ impl Guard {
             (read(slice.row_line(cell.0)), read(slice.col_line(cell.1)));
         let [row_is_clear, col_is_clear] =
             [is_clear_of(of_row, of_col), is_clear_of(of_col, of_row)];
-        // Either way the cell is as it should be: exact, or NaN or infinite.
-        if (row_is_clear && col_is_clear) || of_row.non_finite + of_col.non_finite > 0 {
+        // With a NaN or an infinity in a line, no finite term counts.
+        let is_finite = of_row.non_finite + of_col.non_finite == 0;
+        if Signature::certify(row, col) | (row_is_clear & col_is_clear) | !is_finite {
             return true;
         }
 
         // All these loads are under way at once.
         let term = |k: u32| slice.term(cell, k as usize);
-        let ends =
-            |of: Details| [term(of.underflowing.start), term(of.underflowing.end.max(1) - 1)];
         let (at_row_peak, at_col_peak) = (term(of_row.peak), term(of_col.peak));
-        let ([(_, b_first), (_, b_last)], [(a_first, _), (a_last, _)]) =
-            (ends(of_row), ends(of_col));
-
         // If at most two values of a line underflow, they are the ends of their span.
-        let row_is_clear =
-            row_is_clear | (of_row.underflows <= 2) & (b_first == 0.0) & (b_last == 0.0);
-        let col_is_clear =
-            col_is_clear | (of_col.underflows <= 2) & (a_first == 0.0) & (a_last == 0.0);
-        let most_loss = if row_is_clear { 0.0 } else { loss(row.norms, col.norms) }
-            + if col_is_clear { 0.0 } else { loss(col.norms, row.norms) };
-        let size =
-            |(x, y): (f32, f32)| (x * row.ceiling().scale() * (y * col.ceiling().scale())).abs();
-        size(at_row_peak).max(size(at_col_peak)) * TOLERANCE >= most_loss
+        let meets_zeros = |of: Details, partner: Factor| {
+            let is_zero = |k| partner.pick(term(k).into()) == 0.0;
+            matches!(of.underflows, 1 | 2)
+                && is_zero(of.underflowing.start) & is_zero(of.underflowing.end - 1)
+        };
+        let unless = |is_clear: bool, needed: f32| if is_clear { 0.0 } else { needed };
+        let needed =
+            unless(row_is_clear | meets_zeros(of_row, Factor::B), needed_for(row.norms, col.norms))
+                + unless(
+                    col_is_clear | meets_zeros(of_col, Factor::A),
+                    needed_for(col.norms, row.norms),
+                );
+        let scales = [row.ceiling().scale(), col.ceiling().scale()];
+        let size = |(x, y): (f32, f32)| (x * scales[0] * (y * scales[1])).abs();
+        size(at_row_peak).max(size(at_col_peak)) >= needed || sum(row, col) >= needed
     }
 }
 

@@ -23,6 +23,12 @@ pub const TOP: f32 = power_of_two(15);
 /// Scaled values below this underflow, unless they are zero.
 pub const UNDERFLOW_BELOW: f32 = power_of_two(-4);
 
+/// What an underflowing value costs even if its pieces hold all of it: its lo * lo is not small
+/// beside it, and the tensor cores line a subnormal up as if it were 2^-14.
+pub const LEAST_LOSS: f32 = power_of_two(-32);
+/// No value loses more.
+pub const MOST_LOSS: f32 = power_of_two(-25) + LEAST_LOSS;
+
 /// A power of two above every finite magnitude in a line. It is infinite if f32 has none.
 #[derive(Clone, Copy)]
 pub struct Ceiling(pub f32);
@@ -49,68 +55,93 @@ impl Ceiling {
 /// registers for two words of each.
 #[derive(Clone, Copy)]
 pub struct Summary {
-    /// The upper halves of those two f32.
-    ceiling_and_drift: u32,
+    /// The ceiling's exponent where an f32 has it, then 7 bits of drift, and the signature.
+    word: u32,
     /// How large the line is, and how much of it was lost.
     pub norms: Norms,
 }
 
 impl Summary {
-    /// The `drift` is rounded up to 8 bits.
+    const DRIFT: u32 = 0x7f << 16;
+    /// Those bits alone are a subnormal, and this makes their last one 2^-29.
+    const DRIFT_SCALE: f32 = power_of_two(133 - 29);
+
+    /// The `drift` must be below 2^-22.
     #[inline(always)]
-    pub fn new(ceiling: Ceiling, drift: f32, norms: Norms) -> Self {
-        Self { ceiling_and_drift: ceiling.0.to_bits() | upper_half(drift), norms }
+    pub fn new(ceiling: Ceiling, drift: f32, signature: u16, norms: Norms) -> Self {
+        // One last bit changes no sum. With none, an infinite sum would be multiplied by zero.
+        let drift = ((drift / Self::DRIFT_SCALE).to_bits() & Self::DRIFT).max(1 << 16);
+        Self { word: ceiling.0.to_bits() | drift | u32::from(signature), norms }
     }
 
     /// It gives the scale.
     #[inline(always)]
     pub fn ceiling(self) -> Ceiling {
-        Ceiling(f32::from_bits(self.ceiling_and_drift & !LOWER_HALF))
+        Ceiling(f32::from_bits(self.word & f32::INFINITY.to_bits()))
     }
 
     /// The [`drift`](super::drift) of its sums.
     #[inline(always)]
     pub fn drift(self) -> f32 {
-        f32::from_bits(self.ceiling_and_drift << 16)
+        f32::from_bits(self.word & Self::DRIFT) * Self::DRIFT_SCALE
+    }
+
+    /// The bits of its [`Signature`](super::signature::Signature).
+    #[inline(always)]
+    pub fn signature(self) -> u16 {
+        self.word as u16
     }
 }
 
-const LOWER_HALF: u32 = 0xffff;
-
-/// The bits of the least bf16 that is no smaller.
-#[inline(always)]
-fn upper_half(value: f32) -> u32 {
-    value.to_bits().div_ceil(1 << 16)
-}
-
-/// Upper bounds on two Euclidean norms of a scaled line, each a bf16.
+/// Upper bounds on three norms of a scaled line. Each is an f32's exponent and its next two bits.
 #[derive(Clone, Copy)]
 pub struct Norms(u32);
 
 impl Norms {
-    /// Rounds both up.
+    const BITS: u32 = 10;
+    const LAST: u32 = (1 << Self::BITS) - 1;
+    /// An f32's bits that are dropped.
+    const DROPPED: u32 = 31 - Self::BITS;
+
+    /// Rounds them up.
     #[inline(always)]
-    pub fn new(whole: f32, lost: f32) -> Self {
-        Self(upper_half(whole) << 16 | upper_half(lost))
+    pub fn new(euclidean: f32, absolute: f32, lost: f32) -> Self {
+        let field =
+            |norm: f32, nth| norm.to_bits().div_ceil(1 << Self::DROPPED) << (nth * Self::BITS);
+        Self(field(euclidean, 2) | field(absolute, 1) | field(lost, 0))
     }
 
-    /// That of the finite values. The other's bits only make it a little larger.
+    /// The Euclidean norm of the finite values.
     #[inline(always)]
-    pub fn whole(self) -> f32 {
-        f32::from_bits(self.0)
+    pub fn euclidean(self) -> f32 {
+        self.field(2)
     }
 
-    /// That of what the underflowing values lost.
+    /// The sum of their magnitudes.
+    #[inline(always)]
+    pub fn absolute(self) -> f32 {
+        self.field(1)
+    }
+
+    /// The Euclidean norm of what the underflowing values lost.
     #[inline(always)]
     pub fn lost(self) -> f32 {
-        f32::from_bits(self.0 << 16)
+        self.field(0)
     }
 
     /// The largest of each among some `lines`.
     #[inline(always)]
-    pub fn worst_of(lines: &[Summary]) -> Self {
-        let largest = |mask: u32| lines.iter().fold(0, |most, line| most.max(line.norms.0 & mask));
-        Self(largest(u32::MAX) & !LOWER_HALF | largest(LOWER_HALF))
+    pub fn above(lines: &[Summary]) -> Self {
+        let largest = |nth: u32| {
+            let mask = Self::LAST << (nth * Self::BITS);
+            lines.iter().fold(0, |most, line| most.max(line.norms.0 & mask))
+        };
+        Self(largest(2) | largest(1) | largest(0))
+    }
+
+    #[inline(always)]
+    fn field(self, nth: u32) -> f32 {
+        f32::from_bits((self.0 >> (nth * Self::BITS) & Self::LAST) << Self::DROPPED)
     }
 }
 
@@ -127,8 +158,8 @@ pub struct Details {
     pub underflowing: Span,
     /// How many values underflow.
     pub underflows: u32,
-    /// The smallest finite magnitude but zero, unscaled.
-    pub least: f32,
+    /// The least [`lift`](super::repack) that it needs.
+    pub least_lift: u32,
 }
 
 /// Some neighbouring k of a line. It is empty unless `start < end`.
@@ -186,8 +217,8 @@ impl<A: Access> Lines<A> {
     #[track_caller]
     pub unsafe fn summary(self, line: usize) -> Summary {
         // SAFETY: the caller's promise.
-        let [ceiling_and_drift, norms] = unsafe { self.summaries.get_unchecked(line) };
-        Summary { ceiling_and_drift, norms: Norms(norms) }
+        let [word, norms] = unsafe { self.summaries.get_unchecked(line) };
+        Summary { word, norms: Norms(norms) }
     }
 
     /// The details of a line.
@@ -201,9 +232,9 @@ impl<A: Access> Lines<A> {
         let half = |nth: usize| unsafe { self.details.get_unchecked(2 * line + nth) };
         let [start, end, peak, non_finite] = half(0);
         let support = Span { start, end };
-        let [start, end, underflows, least] = half(1);
-        let (underflowing, least) = (Span { start, end }, f32::from_bits(least));
-        Details { support, peak, non_finite, underflowing, underflows, least }
+        let [start, end, underflows, least_lift] = half(1);
+        let underflowing = Span { start, end };
+        Details { support, peak, non_finite, underflowing, underflows, least_lift }
     }
 }
 
@@ -212,10 +243,10 @@ impl Lines<ReadWrite> {
     #[inline(always)]
     #[track_caller]
     pub fn set(self, line: usize, (summary, details): (Summary, Details)) {
-        let Details { support, peak, non_finite, underflowing, underflows, least } = details;
+        let Details { support, peak, non_finite, underflowing, underflows, least_lift } = details;
         let Span { start, end } = underflowing;
-        self.summaries.set(line, [summary.ceiling_and_drift, summary.norms.0]);
+        self.summaries.set(line, [summary.word, summary.norms.0]);
         self.details.set(2 * line, [support.start, support.end, peak, non_finite]);
-        self.details.set(2 * line + 1, [start, end, underflows, least.to_bits()]);
+        self.details.set(2 * line + 1, [start, end, underflows, least_lift]);
     }
 }

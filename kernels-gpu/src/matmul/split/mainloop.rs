@@ -98,22 +98,27 @@ impl<F: Format> Mainloop<'_, F> {
         Step { stage, a }
     }
 
-    /// Starts a panel's partial with the small products of a step. Waiting for them frees the
-    /// registers of the small pieces for those of the next step.
+    /// Starts a panel's partial with the small products of a step. The registers hold A's small
+    /// pieces for only one step, so those go first, and are free again while the others run.
     #[inline(always)]
     unsafe fn start(&mut self, step: &Step, panel: usize) {
-        // SAFETY: the partial is not touched between `begin` and `wait`.
+        let (of_small, of_hi) =
+            const { F::SMALL_PRODUCTS.split_at(F::SMALL_PRODUCTS.len() - (F::PIECES - 1)) };
+        // SAFETY: the partial is not touched until it has ended.
         unsafe {
             wgmma::begin();
-            self.multiply(step, panel, F::SMALL_PRODUCTS, Partial::Starts);
-            self.wait();
+            self.multiply(step, panel, of_small, Partial::Starts);
+            wgmma::commit();
+            self.multiply(step, panel, of_hi, Partial::Continues);
+            wgmma::commit();
+            wgmma::wait_for_earlier_fragments();
         }
     }
 
     /// Ends the partial with the large products of the same step.
     #[inline(always)]
     unsafe fn end(&mut self, step: &Step, panel: usize) {
-        // SAFETY: as in `start`.
+        // SAFETY: the partial is not touched before `wait`.
         unsafe {
             wgmma::begin();
             self.multiply(step, panel, &[(HI, HI)], Partial::Continues);
@@ -126,7 +131,7 @@ impl<F: Format> Mainloop<'_, F> {
     /// has had, and returns the other.
     #[inline(always)]
     unsafe fn end_with_next(&mut self, step: &Step, panel: usize) -> Step {
-        // SAFETY: as in `start`, and the stage's products have been waited for when it is released.
+        // SAFETY: as in `end`, and the stage's products have been waited for when it is released.
         unsafe {
             let next = self.acquire();
             wgmma::begin();

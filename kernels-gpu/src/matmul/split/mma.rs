@@ -23,9 +23,10 @@ use super::format::{Format, Fp16x3, HI, MOST_PIECES};
 use super::lines::Summary;
 use super::packed::{LEAST_DEPTH, Layout, STEP, TILE};
 use super::product::{Product, product_kernels};
+use super::suspects::examine;
 use crate::Tiling;
 use crate::matmul::block_sliced::Slicing;
-use crate::matmul::mma::{Patch, position};
+use crate::matmul::mma::{Patch, position, position_in};
 use crate::matmul::parts::fetch::Team;
 use crate::matmul::pipelined::{STAGES, pipeline};
 use crate::matmul::vectorized::{THREADS, my_cells};
@@ -60,11 +61,13 @@ unsafe fn run<F: Format>(product: Product<F>, a_stages: Stages, b_stages: Stages
     let m = product.slice.a.rows();
     let (nth, top, left) = SLICING.place_of_this_block(m, product.slice.partition.slices - 1);
     let product = product.of_slice(nth);
+    // SAFETY: the caller's promise.
+    let (survey, is_wanted) = unsafe { (product.status.survey(), product.is_wanted()) };
     // A very tall grid may overhang.
-    if top >= m || !product.is_wanted() {
+    if top >= m || !is_wanted {
         return;
     }
-    let live = product.live_steps(product.status.survey().has_zero_steps, (top, left));
+    let live = product.live_steps(survey.has_zero_steps, (top, left));
     let ([[of_a], [of_b]], patch) = (live.tiles, Patch::of_this_warp((DOWN, ACROSS)));
     let (mut totals, mut next) = ([[[0.0; 4]; ACROSS]; DOWN], 0);
     // SAFETY: the lines are padded to whole tiles, all warps take the same steps, and `pipeline`
@@ -85,8 +88,8 @@ unsafe fn run<F: Format>(product: Product<F>, a_stages: Stages, b_stages: Stages
             #[inline(always)]
             |stage| add_step::<F>(&mut totals, patch, (a_stages, b_stages), stage),
         );
-        let epilogue = Epilogue::new(product, F::STEP);
-        store(&totals, epilogue, (top + patch.top, left + patch.left), steps > 0);
+        let epilogue = Epilogue::new(product, F::STEP, survey.needs_guard && steps > 0);
+        store(&totals, epilogue, (top + patch.top, left + patch.left));
     }
 }
 
@@ -157,17 +160,10 @@ unsafe fn add_step<F: Format>(
     }
 }
 
-/// Unless the tile `has_terms`, its zeros are exact and need no guard.
-///
 /// # Safety
 /// The warp's patch, whose first cell is (`top`, `left`), must lie in a tile of C.
 #[inline(always)]
-unsafe fn store<F: Format>(
-    totals: &Totals,
-    epilogue: Epilogue<F>,
-    (top, left): (usize, usize),
-    has_terms: bool,
-) {
+unsafe fn store<F: Format>(totals: &Totals, epilogue: Epilogue<F>, (top, left): (usize, usize)) {
     const COLS: usize = 2 * ACROSS;
     let row_at = |i| top + position((i, 0), 0).0;
     let col_at = |j| left + position((0, j / 2), 0).1 + j % 2;
@@ -178,12 +174,15 @@ unsafe fn store<F: Format>(
             array::from_fn(|j| epilogue.of_col(col_at(j))),
         )
     };
-    let mut suspects = 0;
+    let mut suspects = [0; DOWN];
     for (i, totals) in totals.iter().enumerate() {
         let sums = array::from_fn(|half| array::from_fn(|j| totals[j / 2][2 * half + j % 2]));
-        let of_rows = epilogue.store::<2, _, _>((&rows[i], row_at(i), 8), (&cols, col_at), &sums);
-        suspects |= u128::from(of_rows) << (2 * i * COLS);
+        suspects[i] = epilogue.store::<2, _, _>((&rows[i], row_at(i), 8), (&cols, col_at), &sums);
     }
-    let cell_at = |nth: usize| (row_at(nth / COLS / 2) + nth / COLS % 2 * 8, col_at(nth % COLS));
-    epilogue.examine(if has_terms { suspects } else { 0 }, cell_at);
+    let cell_at = |lane: u32, i: usize, bit: usize| {
+        let (down, across) = position_in(lane as usize, (i, bit % COLS / 2), bit / COLS);
+        (top + down, left + across + bit % 2)
+    };
+    // SAFETY: the caller's promise.
+    unsafe { examine::<F, 2, COLS, _>(epilogue, suspects, cell_at) };
 }

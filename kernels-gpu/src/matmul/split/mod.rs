@@ -28,7 +28,7 @@
 //! with its own scales and layer, and a last kernel adds the layers up.
 //!
 //! [`packed`] is the layout of the split operands, [`lines`] what is known of each row and column,
-//! and [`tally`] how that is found. Each [`product`] skips [`zero_steps`], and ends in the [`epilogue`],
+//! and [`peak`] and [`tally`] how that is found. Each [`product`] skips [`zero_steps`], and ends in the [`epilogue`],
 //! which adds back the [`drift`]. [`mainloop`] and [`trays`] are parts of `wgmma`.
 //! docs/accuracy.md derives the error bound.
 
@@ -40,13 +40,16 @@ pub mod lines;
 pub mod mainloop;
 pub mod mma;
 pub mod packed;
+pub mod peak;
 pub mod prepare;
 pub mod product;
 pub mod repack;
 pub mod repair;
+pub mod signature;
 pub mod slice;
 pub mod status;
 pub mod survey;
+pub mod suspects;
 pub mod tally;
 pub mod trays;
 pub mod wgmma;

@@ -64,12 +64,22 @@ impl<F: Format> Layout<F> {
         self.slab(line / TILE, octet / per_step) + octet % per_step * TILE + line % TILE
     }
 
-    /// Stores values `8 * octet..` of a line.
+    /// How far an octet lies from the one so many `octets` before it, which are whole steps.
+    #[inline(always)]
+    pub const fn distance(octets: u32) -> usize {
+        octets as usize * (F::PIECES * TILE)
+    }
+
+    /// Stores the `pieces` of an octet, whose [`hi`](Self::hi) ones go to that place.
+    ///
+    /// # Safety
+    /// `packed` must have the slab.
     #[inline(always)]
     #[track_caller]
-    pub fn store(self, packed: VectorMut<Octet>, (line, octet): (usize, usize), pieces: &Pieces) {
+    pub unsafe fn store(packed: VectorMut<Octet>, hi: usize, pieces: &Pieces) {
         for piece in 0..F::PIECES {
-            packed.set(self.hi(line, octet) + piece * Self::PIECE, pieces.octets[piece]);
+            // SAFETY: the caller's promise.
+            unsafe { packed.set_unchecked(hi + piece * Self::PIECE, pieces.octets[piece]) };
         }
     }
 }

@@ -15,9 +15,10 @@ use warpsmith_device::prelude::*;
 use super::format::Fp16x3;
 use super::lines::{DetailWords, Lines, SummaryWords};
 use super::packed::{Layout, TILE};
+use super::peak::Peak;
 use super::slice::{Partition, PartitionWords, Slice};
-use super::status::Status;
-use super::tally::{LineTally, Tallies, Tally, peak_of};
+use super::status;
+use super::tally::{LineTally, Tallies, Tally};
 use super::zero_steps::ZeroSteps;
 
 const THREADS: usize = 512;
@@ -32,14 +33,16 @@ const FEWEST_LINES: usize = 8;
 
 /// The launch of [`split_prepare()`]. Each slice has a row of blocks.
 pub fn launch(Partition { slices, depth, lines, .. }: Partition) -> Launch {
-    let lines_per_block = 1 << log_of_lines_per_block(depth);
-    Launch::per_tile((slices, lines), (1, lines_per_block), BLOCK)
+    Launch::per_tile((slices, lines), (1, 1 << log_of_lines_per_block(depth as u32)), BLOCK)
 }
 
 /// Scales and splits A and B, which also transposes B. It wipes what the later kernels add to, so
 /// scratch memory may hold anything before.
+///
+/// # Safety
+/// The `partition` must be that of A and B, with the [`launch`], and `packed` must have room for all its lines.
 #[kernel(arch = "sm_80", block = BLOCK, blocks_per_sm = 1)]
-pub fn split_prepare(
+pub unsafe fn split_prepare(
     a: Matrix<f32>,
     b: Matrix<f32>,
     partition: PartitionWords,
@@ -51,53 +54,103 @@ pub fn split_prepare(
     #[shared] tallies: Tallies,
 ) {
     let slice = Slice { nth: grid::block_row(), ..Slice::first(a, b, partition) };
-    let depth = slice.partition.depth;
-    let (me, shift) = (thread::thread_idx_x() as usize, log_of_lines_per_block(depth));
-    let (slot, first, apart) = (me % (1 << shift), me >> shift, THREADS >> shift);
+    let (me, depth) = (thread::thread_idx_x(), slice.partition.depth);
+    let shift = log_of_lines_per_block(depth as u32);
+    let (slot, first, apart) =
+        ((me % (1 << shift)) as usize % TILE, me >> shift, THREADS as u32 >> shift);
     let place = (grid::block_col() << shift) + slot;
-    let held = slice.octets::<HELD>(place, first, apart);
-    let the_rest = || grid::steps(first + HELD * apart, depth / 8, apart);
-    let read = |octet| slice.octets::<1>(place, octet, 0)[0];
+    let held = slice.octets(place, first, apart);
 
     let (line, of_line) = (slice.line(place), LineTally { tallies, slot, depth });
-    if line.is_multiple_of(TILE) {
-        ZeroSteps::new(zero_steps, depth).wipe(line / TILE, first, apart);
+    if slice.nth == 0 && grid::col() < status::WORDS {
+        status.set(grid::col(), 0);
     }
-    if line == 0 && first == 0 {
-        Status(status).wipe();
+    if line.is_multiple_of(TILE) {
+        ZeroSteps::new(zero_steps, depth).wipe(line / TILE, first as usize, apart as usize);
     }
     if first == 0 {
         of_line.start();
     }
     thread::sync_threads(); // The tallies are zero before anybody raises them.
-    let mut own_peak = peak_of(held.as_flattened());
-    for octet in the_rest() {
-        own_peak = own_peak.max(peak_of(&read(octet)));
-    }
-    of_line.raise_peak(own_peak);
-    thread::sync_threads(); // Everybody has raised the peaks before anybody reads them.
-
-    let (layout, mut tally) = (Layout::<Fp16x3>::new(depth), Tally::new(of_line.peak(), own_peak));
-    for (nth, &values) in held.iter().enumerate() {
-        let octet = first + nth * apart;
-        if octet < depth / 8 {
-            layout.store(packed, (line, octet), &tally.split(values, 8 * octet as u32));
-        }
-    }
-    for octet in the_rest() {
-        layout.store(packed, (line, octet), &tally.split(read(octet), 8 * octet as u32));
-    }
-    of_line.merge(&tally);
+    // SAFETY: the caller's promise.
+    unsafe { Share { slice, place, first, apart }.split(&held, of_line, packed) };
     thread::sync_threads(); // Everybody has merged before anybody reads the result.
     if first == 0 {
-        Lines { summaries, details }.set(line, of_line.finish());
+        Lines { summaries, details }
+            .set(line, of_line.finish(slice.factor_at(place), slice.terms().len()));
+    }
+}
+
+/// One thread's octets of the line at `place`: the `first`, and those that follow so far `apart`.
+#[derive(Clone, Copy)]
+struct Share {
+    slice: Slice,
+    place: usize,
+    first: u32,
+    apart: u32,
+}
+
+impl Share {
+    /// Splits them all, and tallies them. For the whole block, with the first ones `held`.
+    ///
+    /// # Safety
+    /// `packed` must have the line.
+    #[inline(always)]
+    unsafe fn split(self, held: &[[f32; 8]; HELD], of_line: LineTally, packed: VectorMut<Octet>) {
+        let Self { slice, place, first, apart } = self;
+        let (octets, octet_at) =
+            (of_line.depth as u32 / 8, |nth: usize| first + nth as u32 * apart);
+        let from = |nth| {
+            grid::steps(octet_at(nth) as usize, octets as usize, apart as usize)
+                .map(|octet| octet as u32)
+        };
+        let read = |octet| slice.octet(place, octet);
+
+        // The quick ways through the held values are for the usual ones. Others are read again.
+        let quick_peak = Peak::of_held(held, octet_at);
+        let mut peak = quick_peak.unwrap_or(Peak::NONE);
+        for octet in from(if quick_peak.is_some() { HELD } else { 0 }) {
+            peak.raise(&read(octet), octet);
+        }
+        of_line.raise_peak(peak);
+        thread::sync_threads(); // Everybody has raised the peaks before anybody reads them.
+
+        let hi = Layout::<Fp16x3>::new(of_line.depth).hi(slice.line(place), first as usize);
+        // SAFETY: the caller's promise, and `apart` is whole steps.
+        let store = |octet: u32, pieces| unsafe {
+            Layout::<Fp16x3>::store(
+                packed,
+                hi + Layout::<Fp16x3>::distance(octet - first),
+                &pieces,
+            );
+        };
+        let mut tally = Tally::new(of_line);
+        let mut done = 0u32;
+        for (nth, &values) in held.iter().enumerate() {
+            if octet_at(nth) < octets
+                && let Some(pieces) =
+                    tally.split_if_ordinary(values, quick_peak.is_some(), octet_at(nth))
+            {
+                store(octet_at(nth), pieces);
+                done |= 1 << nth;
+            }
+        }
+        let whole = done.trailing_ones();
+        done >>= whole;
+        for octet in from(whole as usize) {
+            if done & 1 == 0 {
+                store(octet, tally.split(read(octet), octet));
+            }
+            done >>= 1;
+        }
+        of_line.merge(&tally, peak);
     }
 }
 
 /// A block takes as many lines as it can hold, up to a tile. That is a power of two, so that
 /// threads find their places by shifts: a GPU has no instruction for dividing integers.
 #[inline(always)]
-fn log_of_lines_per_block(depth: usize) -> u32 {
-    let log_of_length = depth.clamp(1, HELD_BY_BLOCK).next_power_of_two().trailing_zeros();
+fn log_of_lines_per_block(depth: u32) -> u32 {
+    let log_of_length = depth.clamp(1, HELD_BY_BLOCK as u32).next_power_of_two().trailing_zeros();
     (HELD_BY_BLOCK.ilog2() - log_of_length).clamp(FEWEST_LINES.ilog2(), TILE.ilog2())
 }

@@ -40,11 +40,17 @@ impl<F: Format> Product<F> {
     }
 
     /// Whether the call needs this product at all.
+    ///
+    /// # Safety
+    /// The status must have all its words.
     #[inline(always)]
-    pub fn is_wanted(self) -> bool {
-        match F::TIER {
-            Tier::Fp16x3 => self.status.survey().first_tier() == Tier::Fp16x3,
-            tier => self.status.verdict(self.uncertified.len()).tier == tier,
+    pub unsafe fn is_wanted(self) -> bool {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match F::TIER {
+                Tier::Fp16x3 => self.status.survey().first_tier() == Tier::Fp16x3,
+                tier => self.status.verdict(self.uncertified.len()).tier == tier,
+            }
         }
     }
 

@@ -13,32 +13,52 @@ use warpsmith_device::prelude::*;
 use super::format::{Bf16x6, Format, power_of_two};
 use super::packed::Layout;
 use super::slice::{Partition, Slice};
-use super::survey::of_this_warp;
 
 const LINES: usize = 8;
-const APART: usize = warp::LANES as usize / LINES;
+const LANES: usize = warp::LANES as usize;
+const APART: usize = LANES / LINES;
 /// The octets that a thread fetches at a time.
 const HELD: usize = 8;
 
-/// For the whole grid. `lifts` are the exponents for A and for B.
+/// The exponent of the least lift for a value. Its last bit is 2^-23 of its first, and must not be
+/// subnormal.
 #[inline(always)]
-pub fn repack(first_slice: Slice, lifts: [i32; 2], packed: VectorMut<Octet>) {
+pub fn least_lift(magnitude: f32) -> u32 {
+    24u32.saturating_sub((magnitude.to_bits() >> 23).max(1))
+}
+
+/// For the whole grid. `lifts` are the exponents for A and for B.
+///
+/// # Safety
+/// `packed` must have room for all the lines.
+#[inline(always)]
+pub unsafe fn repack(first_slice: Slice, lifts: [i32; 2], packed: VectorMut<Octet>) {
     let Partition { slices, depth, lines, .. } = first_slice.partition;
     let (lane, octets) = (warp::lane_id() as usize, depth / 8);
     let layout = Layout::<Bf16x6>::new(depth);
     // Neighbouring warps take neighbouring lines, which in B lie side by side.
     let (groups, runs) = ((lines / LINES).max(1), octets.div_ceil(HELD * APART).max(1));
-    for work in of_this_warp(slices * runs * groups) {
+    for work in grid::stride(slices * runs * groups * LANES).map(|lane| lane / LANES) {
         let (group, run) = (work % groups, work / groups);
         let slice = Slice { nth: run / runs, ..first_slice };
         let (place, first) =
             (group * LINES + lane % LINES, run % runs * HELD * APART + lane / LINES);
+        let hi = layout.hi(slice.line(place), first);
         let scale = power_of_two(slice.factor_at(place).pick(lifts));
-        for (nth, &values) in slice.octets::<HELD>(place, first, APART).iter().enumerate() {
+        for (nth, &values) in
+            slice.octets::<HELD>(place, first as u32, APART as u32).iter().enumerate()
+        {
             let octet = first + nth * APART;
             if octet < octets {
                 let pieces = Bf16x6::split_any(values, scale);
-                layout.store(packed, (slice.line(place), octet), &pieces);
+                // SAFETY: the caller's promise.
+                unsafe {
+                    Layout::<Bf16x6>::store(
+                        packed,
+                        hi + Layout::<Bf16x6>::distance((nth * APART) as u32),
+                        &pieces,
+                    )
+                };
             }
         }
     }

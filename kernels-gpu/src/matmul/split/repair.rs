@@ -18,7 +18,7 @@ use crate::matmul::pipelined::{self, StagesOfA, StagesOfB, TILING, TN};
 use crate::matmul::vectorized::Sums;
 
 /// The terms that a lane fetches at a time.
-const TERMS: usize = 32;
+const TERMS: usize = 64;
 const LANES: usize = warp::LANES as usize;
 
 /// The launch, on a card with so many SMs. Each block takes one piece of work after another.
@@ -31,7 +31,7 @@ pub fn launch(sms: u32) -> Launch {
 /// cell's result depends on it.
 ///
 /// # Safety
-/// `details` must have the lines of the cells in the list, and the depth must be whole steps.
+/// The buffers must be those that the kernels before it have filled for this `partition`.
 #[kernel(arch = "sm_80", block = TILING.block, blocks_per_sm = 1)]
 pub unsafe fn split_repair(
     a: Matrix<f32>,
@@ -50,21 +50,24 @@ pub unsafe fn split_repair(
         (Slice::first(a, b, partition), Status(status), Lines { summaries, details });
     let slice = |nth| Slice { nth, ..first_slice };
     let layer = |nth| layers.matrix(nth, a.rows(), b.cols());
-    match status.verdict(uncertified.len()) {
+    // SAFETY: the caller's promise.
+    match unsafe { status.verdict(uncertified.len()) } {
         Verdict { tier: Tier::Fp16x3, uncertified: count } => {
             for [nth, row, col, _] in of_this_warp(count).map(|place| uncertified.get(place)) {
                 let (slice, row, col) = (slice(nth as usize), row as usize, col as usize);
                 // SAFETY: the caller's promise.
                 let support = |line| unsafe { lines.details(line).support };
                 let terms = support(slice.row_line(row)).overlap(support(slice.col_line(col)));
-                let sum = sum_of(slice, (row, col), terms);
+                // SAFETY: only cells of C are listed, and the padding is no part of a support.
+                let sum = unsafe { sum_of(slice, (row, col), terms) };
                 if warp::lane_id() == 0 {
                     layer(slice.nth).set(row, col, sum);
                 }
             }
         }
         Verdict { tier: Tier::Bf16x6, .. } => {
-            repack(first_slice, status.survey().lifts(), packed);
+            // SAFETY: the caller's promise.
+            unsafe { repack(first_slice, status.survey().lifts(), packed) };
         }
         Verdict { tier: Tier::Fma, .. } => {
             let (rows, cols) = TILING.tile;
@@ -89,16 +92,29 @@ pub unsafe fn split_repair(
 }
 
 /// The sum of some `terms` of a cell. For a whole warp.
+///
+/// # Safety
+/// The cell must be inside C, and the terms inside A and B.
 #[inline(always)]
-fn sum_of(slice: Slice, cell: (usize, usize), terms: Span) -> f32 {
-    let (start, end) = (terms.start as usize + warp::lane_id() as usize, terms.end as usize);
-    let mut sum = 0.0;
-    for first in grid::steps(start, end, TERMS * LANES) {
-        let factors: [(f32, f32); TERMS] = array::from_fn(|nth| {
-            let k = first + nth * LANES;
-            slice.term(cell, if k < end { k } else { slice.a.cols() })
+unsafe fn sum_of(slice: Slice, (row, col): (usize, usize), terms: Span) -> f32 {
+    let (first_k, mut sum) = (slice.terms().start, 0.0);
+    for first in grid::steps(
+        (terms.start as usize) + warp::lane_id() as usize,
+        terms.end as usize,
+        TERMS * LANES,
+    ) {
+        // A term beyond the end is read as the last one, so that no load needs a branch.
+        let k_of = |nth: usize| first as u32 + (nth * LANES) as u32;
+        let factors: [_; TERMS] = array::from_fn(|nth| {
+            let k = first_k + k_of(nth).min(terms.end - 1) as usize;
+            // SAFETY: the caller's promise.
+            unsafe {
+                (slice.a.get_run_unchecked::<1>(row, k), slice.b.get_run_unchecked::<1>(k, col))
+            }
         });
-        sum = factors.iter().fold(sum, |sum, &(x, y)| fma(x, y, sum));
+        for (nth, &([x], [y])) in factors.iter().enumerate() {
+            sum = if k_of(nth) < terms.end { fma(x, y, sum) } else { sum };
+        }
     }
     warp::reduce(sum, |a, b| a + b)
 }

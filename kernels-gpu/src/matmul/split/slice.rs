@@ -125,32 +125,63 @@ impl Slice {
         (self.a.get_or_zero(row, k), self.b.get_or_zero(k, col))
     }
 
-    /// `N` octets of the line at `place`: the `first`, and those that follow so far `apart`. All
-    /// their loads are under way at once. What lies beyond the slice is zeros.
+    /// An octet of the line at `place`, with zeros beyond A and B.
     #[inline(always)]
-    pub fn octets<const N: usize>(self, place: usize, first: usize, apart: usize) -> [[f32; 8]; N] {
-        let Self { a, b, partition: Partition { depth, col_lines, .. }, .. } = self;
-        let k_of = |nth: usize| {
-            let k = 8 * (first + nth * apart);
-            if k < depth { self.terms().start + k } else { a.cols().next_multiple_of(8) }
-        };
-        let mut octets = [[0.0; 8]; N];
+    pub fn octet(self, place: usize, octet: u32) -> [f32; 8] {
+        let k = self.terms().start + 8 * octet as usize;
         match self.factor_at(place) {
             Factor::A => {
-                let row = place - col_lines;
-                for (nth, octet) in octets.iter_mut().enumerate() {
-                    // Two loads, the widest there are.
-                    let quads: [[f32; 4]; 2] =
-                        array::from_fn(|i| a.get_run_or_zero(row, k_of(nth) + 4 * i));
-                    *octet = array::from_fn(|i| quads[i / 4][i % 4]);
-                }
+                let quad = |k| self.a.get_run_or_zero(place - self.partition.col_lines, k);
+                join([quad(k), quad(k + 4)])
             }
-            Factor::B => {
+            Factor::B => self.b.get_down_or_zero(k, place),
+        }
+    }
+
+    /// `N` of its octets: the `first`, and those that follow so far `apart`, a power of two. All
+    /// their loads are under way at once. Those beyond the slice are zeros.
+    ///
+    /// Bounds checks would take more instructions than the split, so whole octets go without. The
+    /// one that ends a ragged line is read by itself.
+    #[inline(always)]
+    pub fn octets<const N: usize>(self, place: usize, first: u32, apart: u32) -> [[f32; 8]; N] {
+        let (Self { a, b, .. }, Range { start, end }) = (self, self.terms());
+        let (len, octet_at) =
+            (end.saturating_sub(start) as u32, |nth: usize| first + nth as u32 * apart);
+        let mut octets = [[0.0; 8]; N];
+        macro_rules! fill {
+            (|$k:ident| $read:expr) => {
                 for (nth, octet) in octets.iter_mut().enumerate() {
-                    *octet = b.get_down_or_zero(k_of(nth), place);
+                    if octet_at(nth) < len / 8 {
+                        let $k = start + 8 * octet_at(nth) as usize;
+                        *octet = $read;
+                    }
                 }
+            };
+        }
+        let row = place.wrapping_sub(self.partition.col_lines);
+        // SAFETY: the line and the octet are inside the matrix, and each run is aligned.
+        unsafe {
+            if place < b.cols() && end <= b.rows() {
+                fill!(|k| b.get_down_unchecked(k, place));
+            } else if row < a.rows() && (a.cols() | start).is_multiple_of(4) {
+                // Two loads, the widest there are.
+                fill!(|k| join([a.get_run_unchecked(row, k), a.get_run_unchecked(row, k + 4)]));
+            } else if row < a.rows() {
+                fill!(|k| array::from_fn(|i| a.get_run_unchecked::<1>(row, k + i)[0]));
+            }
+        }
+        if !len.is_multiple_of(8) && (len / 8) & (apart - 1) == first & (apart - 1) {
+            let ragged = self.octet(place, len / 8);
+            for (nth, octet) in octets.iter_mut().enumerate() {
+                *octet = if octet_at(nth) == len / 8 { ragged } else { *octet };
             }
         }
         octets
     }
+}
+
+#[inline(always)]
+fn join(quads: [[f32; 4]; 2]) -> [f32; 8] {
+    array::from_fn(|i| quads[i / 4][i % 4])
 }

@@ -10,16 +10,17 @@ use super::format::{Tier, power_of_two};
 use super::slice::Factor;
 
 /// The words of a status.
-pub const WORDS: usize = 12;
+pub const WORDS: usize = 14;
 
 /// For A and then for B, the fields of the [`Survey`].
 const NORMS: usize = 0;
 const LEAST_LIFTS: usize = 2;
 const FAILED_PROBES: usize = 4;
-const HAS_ZERO_STEPS: usize = 5;
+/// A word for each [`Finding`].
+const FINDINGS: usize = 5;
 /// These are of 64 bits: the uncertified cells, and the steps that each format's product skipped.
-const UNCERTIFIED: usize = 6;
-const SKIPPED: usize = 8;
+const UNCERTIFIED: usize = 8;
+const SKIPPED: usize = 10;
 
 /// No sum and no value may pass this power of two, so that nothing overflows as it is rounded or
 /// unscaled.
@@ -37,6 +38,17 @@ pub const fn most_repairs(cells: usize) -> usize {
     cells / 1024 + 64
 }
 
+/// Something that A or B has somewhere. Without it, the products have less to do.
+#[derive(Clone, Copy)]
+pub enum Finding {
+    /// A step in which a tile holds only zeros.
+    ZeroStep,
+    /// A line in which values underflow.
+    LossyLine,
+    /// A line that is not [dense](super::signature::Signature::is_dense).
+    SparseLine,
+}
+
 /// What is known before any product.
 #[derive(Clone, Copy)]
 pub struct Survey {
@@ -47,17 +59,21 @@ pub struct Survey {
     failed_probes: u32,
     /// Whether any tile has a step of zeros.
     pub has_zero_steps: bool,
+    /// If not, the signatures certify every cell.
+    pub needs_guard: bool,
 }
 
 impl Survey {
     /// Reads it from a status, whose `word`s are given by their index.
     #[inline(always)]
     pub fn read(word: impl Fn(usize) -> u32) -> Self {
+        let has = |finding: Finding| word(FINDINGS + finding as usize) != 0;
         Self {
             norms: [f32::from_bits(word(NORMS)), f32::from_bits(word(NORMS + 1))],
             least_lifts: [word(LEAST_LIFTS), word(LEAST_LIFTS + 1)],
             failed_probes: word(FAILED_PROBES),
-            has_zero_steps: word(HAS_ZERO_STEPS) != 0,
+            has_zero_steps: has(Finding::ZeroStep),
+            needs_guard: has(Finding::LossyLine) & has(Finding::SparseLine),
         }
     }
 
@@ -133,30 +149,30 @@ pub struct Status<A>(pub VectorView<u32, A>);
 
 impl<A: Access> Status<A> {
     /// For any kernel after the survey.
+    ///
+    /// # Safety
+    /// The status must have all its words.
     #[inline(always)]
-    pub fn survey(self) -> Survey {
-        Survey::read(|nth| self.0.get_or_zero(nth))
+    pub unsafe fn survey(self) -> Survey {
+        // SAFETY: the caller's promise. The count of uncertified cells may be changing, and is not read.
+        Survey::read(|nth| unsafe { self.0.get_unchecked(nth) })
     }
 
     /// For any kernel after the fp16 product.
+    ///
+    /// # Safety
+    /// The status must have all its words.
     #[inline(always)]
-    pub fn verdict(self, room: usize) -> Verdict {
-        Verdict::read(|nth| self.0.get_or_zero(nth), room)
+    pub unsafe fn verdict(self, room: usize) -> Verdict {
+        // SAFETY: the caller's promise.
+        Verdict::read(|nth| unsafe { self.0.get_unchecked(nth) }, room)
     }
 }
 
 impl Status<ReadWrite> {
-    /// For one thread of the preparation.
+    /// For the survey, with the largest `norm` of some lines of a matrix, and the lift that they need.
     #[inline(always)]
-    pub fn wipe(self) {
-        (0..WORDS).for_each(|word| self.0.set(word, 0));
-    }
-
-    /// For the survey, with the largest `norm` of some lines of a matrix, and their `least` value.
-    #[inline(always)]
-    pub fn note_range(self, of: Factor, norm: f32, least: f32) {
-        // The last bit of a value is 2^-23 of its first, and must not be subnormal in bf16.
-        let least_lift = 24u32.saturating_sub((least.to_bits() >> 23).max(1));
+    pub fn note_range(self, of: Factor, norm: f32, least_lift: u32) {
         self.0.atomic_max(NORMS + of as usize, norm.to_bits());
         if least_lift > 0 {
             self.0.atomic_max(LEAST_LIFTS + of as usize, least_lift);
@@ -171,8 +187,8 @@ impl Status<ReadWrite> {
 
     /// For the survey.
     #[inline(always)]
-    pub fn note_zero_steps(self) {
-        self.0.atomic_max(HAS_ZERO_STEPS, 1);
+    pub fn note(self, finding: Finding) {
+        self.0.atomic_max(FINDINGS + finding as usize, 1);
     }
 
     /// Counts an uncertified cell, and returns its place in a list with so much `room`, if it has one.

@@ -10,11 +10,12 @@ use warpsmith_device::prelude::*;
 use warpsmith_device::{ReadOnly, ReadWrite};
 
 use super::format::{Format, Fp16x3};
-use super::guard::{Guard, is_suspect};
+use super::guard::Guard;
 use super::lines::{DetailWords, Lines, SummaryWords, TOP};
 use super::packed::{Layout, TILE};
+use super::signature::Signature;
 use super::slice::{Partition, PartitionWords, Slice};
-use super::status::Status;
+use super::status::{Finding, Status};
 use super::zero_steps::ZeroSteps;
 
 const BLOCK: Dim3 = Dim3::x(256);
@@ -28,6 +29,9 @@ const MOST_PROBES: usize = 1024;
 const AT_A_TIME: usize = 8;
 /// The slabs that a warp glances at together. It then reads the likely ones in turn, so they are few.
 const SLABS_PER_WARP: usize = 8;
+
+/// Those of a pair of fp16.
+const SIGNS: u32 = 0x8000_8000;
 
 /// The launch, on a card with so many SMs.
 pub fn launch(sms: u32) -> Launch {
@@ -68,11 +72,12 @@ pub unsafe fn split_survey(
     }
 }
 
-/// This warp's share of `0..count`.
+/// This warp's share of `0..count`. A short list goes to one warp of each block, and so to many SMs.
 #[inline(always)]
 pub fn of_this_warp(count: usize) -> impl Iterator<Item = usize> {
-    let warps = thread::grid_dim_x() as usize * thread::block_dim_x() as usize / LANES;
-    grid::steps(grid::col() / LANES, count, warps)
+    let (warp, blocks) = (thread::thread_idx_x() as usize / LANES, thread::grid_dim_x() as usize);
+    let warps = blocks * thread::block_dim_x() as usize / LANES;
+    grid::steps(warp * blocks + grid::block_col(), count, warps)
 }
 
 /// The slice, row and column of the `nth` probe. The fractions of the multiples of these three
@@ -111,14 +116,9 @@ impl Surveyor {
         for nth in of_this_warp(probes(slices * m * n)) {
             let [nth, row, col] = probe(nth, [slices, m, n]);
             let slice = Slice { nth, ..first_slice };
-            let (row_line, col_line) = (slice.row_line(row), slice.col_line(col));
-            // SAFETY: the cell is inside C. All lanes get the same answers.
-            let fails = unsafe {
-                !Guard { slice, lines }.certifies((row, col)) && {
-                    let sum = self.rough_sum(row_line, col_line);
-                    is_suspect(sum, lines.summary(row_line).norms, lines.summary(col_line).norms)
-                }
-            };
+            let sum = |_, _| self.rough_sum(slice.row_line(row), slice.col_line(col)).abs();
+            // SAFETY: the cell is inside C. All lanes take the same way through the guard.
+            let fails = unsafe { !Guard { slice, lines }.certifies((row, col), sum) };
             if fails && warp::lane_id() == 0 {
                 self.status.count_failed_probe();
             }
@@ -154,7 +154,8 @@ impl Surveyor {
     fn find_zero_steps(self) {
         let ((packed, layout), lane) = (self.packed, warp::lane_id() as usize);
         let slabs = self.lines.summaries.len() / TILE * layout.steps;
-        let is_zero = |octets: &[Octet]| octets.as_flattened().iter().fold(0, |a, b| a | b) == 0;
+        let is_zero =
+            |octets: &[Octet]| octets.as_flattened().iter().fold(0, |a, b| a | b) & !SIGNS == 0;
         for first in of_this_warp(slabs.div_ceil(SLABS_PER_WARP)).map(|nth| nth * SLABS_PER_WARP) {
             let start = |slab: usize| slab * Layout::<Fp16x3>::SLAB;
             let has_slab = lane < SLABS_PER_WARP && first + lane < slabs;
@@ -171,13 +172,14 @@ impl Surveyor {
                 if all_zero && lane == 0 {
                     let tile = slab / layout.steps.max(1);
                     self.zero_steps.mark_zero(tile, slab - tile * layout.steps);
-                    self.status.note_zero_steps();
+                    self.status.note(Finding::ZeroStep);
                 }
             }
         }
     }
 
-    /// Finds how large and how small the values of A and of B get, and which tiles are not finite.
+    /// Finds how large and how small the values of A and of B get, whether the guard is needed, and which
+    /// tiles are not finite.
     ///
     /// # Safety
     /// The lines must be whole tiles.
@@ -193,13 +195,21 @@ impl Surveyor {
                 self.zero_steps.mark_non_finite(line / TILE);
             }
             let norm = warp::reduce(
-                summary.norms.whole() * for_all_slices * summary.ceiling().0,
+                summary.norms.euclidean() * for_all_slices * summary.ceiling().0,
                 f32::max,
             );
-            let least = warp::reduce(details.least, f32::min);
+            let lift = warp::reduce(details.least_lift, u32::max);
+            let is_lossy = warp::vote_any(details.underflows > 0);
+            let is_sparse = !warp::vote_all(Signature(summary.signature()).is_dense());
             if warp::lane_id() == 0 {
+                if is_lossy {
+                    self.status.note(Finding::LossyLine);
+                }
+                if is_sparse {
+                    self.status.note(Finding::SparseLine);
+                }
                 let place = line % self.first_slice.partition.lines.max(1);
-                self.status.note_range(self.first_slice.factor_at(place), norm, least);
+                self.status.note_range(self.first_slice.factor_at(place), norm, lift);
             }
         }
     }

@@ -9,16 +9,16 @@ use warpsmith_device::prelude::*;
 
 use super::drift::Census;
 use super::format::{Format, Fp16x3, Pieces, power_of_two};
-use super::lines::{Ceiling, Details, Norms, Span, Summary, TOP, UNDERFLOW_BELOW};
+use super::lines::{
+    Ceiling, Details, LEAST_LOSS, MOST_LOSS, Norms, Span, Summary, TOP, UNDERFLOW_BELOW,
+};
 use super::packed::TILE;
+use super::peak::Peak;
+use super::repack::least_lift;
+use super::signature::{self, Signature};
+use super::slice::Factor;
 
-/// What an underflowing value costs even if its pieces hold all of it: its lo * lo is not small
-/// beside it, and the tensor cores line a subnormal up as if it were 2^-14.
-const LEAST_LOSS: f32 = power_of_two(-32);
-/// No value loses more.
-const MOST_LOSS: f32 = power_of_two(-25) + LEAST_LOSS;
-
-/// More than the roundings of a thread's sum of squares can take from a norm.
+/// More than the roundings of a thread's sums can take from a norm.
 const ROUNDING_MARGIN: f32 = 1.0 + power_of_two(-6);
 
 /// The bits that an f32 has beyond those of an fp16.
@@ -30,8 +30,10 @@ const LOW_BITS: u32 = (1 << 13) - 1;
 enum Word {
     Peak,
     PeakAt,
-    Least,
+    LeastLift,
+    LargeSamples,
     Squares,
+    Magnitudes,
     LostSquares,
     SupportStart,
     SupportEnd,
@@ -59,15 +61,6 @@ pub struct LineTally {
     pub depth: usize,
 }
 
-/// The largest finite magnitude among `values`.
-#[inline(always)]
-pub fn peak_of(values: &[f32]) -> f32 {
-    // The shift drops the sign, and one more in the exponent wraps NaN and infinity round to zero.
-    const ONE_MORE: u32 = 1 << 24;
-    let key = |value: &f32| (value.to_bits() << 1).wrapping_add(ONE_MORE);
-    f32::from_bits((values.iter().map(key).fold(ONE_MORE, u32::max) - ONE_MORE) >> 1)
-}
-
 impl LineTally {
     /// For one thread, before any other comes.
     #[inline(always)]
@@ -75,10 +68,10 @@ impl LineTally {
         (0..WORDS).for_each(|word| self.tallies.set(word * TILE + self.slot, 0));
     }
 
-    /// Tells of a thread's [`peak_of`] its values.
+    /// Tells of the peak of a thread's values.
     #[inline(always)]
-    pub fn raise_peak(self, peak: f32) {
-        self.raise(Word::Peak, peak.to_bits());
+    pub fn raise_peak(self, peak: Peak) {
+        self.raise(Word::Peak, peak.magnitude.to_bits());
     }
 
     /// The peak of the line, once all threads have told of theirs.
@@ -87,22 +80,29 @@ impl LineTally {
         f32::from_bits(self.get(Word::Peak))
     }
 
-    /// Adds what a thread has found.
+    /// Adds what a thread has found, whose `own` peak may be the line's.
     #[inline(always)]
-    pub fn merge(self, tally: &Tally) {
-        let units = |squares: f32, most| (squares * self.units_per_square(most)).ceil() as u32;
-        self.add(Word::Squares, units(tally.squares, TOP));
+    pub fn merge(self, tally: &Tally, own: Peak) {
+        let units = |sum: f32, most: f32| {
+            (sum * (1.0 / most) * power_of_two(self.log_of_units())).ceil() as u32
+        };
+        self.add(Word::Squares, units(tally.squares, TOP * TOP));
+        self.add(Word::Magnitudes, units(tally.magnitudes, TOP));
         self.add(Word::Nonzeros, tally.nonzeros);
         self.add(Word::Negatives, tally.negatives);
         self.raise(Word::LowBits, tally.bits & LOW_BITS);
-        self.raise(Word::Least, !tally.least.to_bits());
         self.raise(Word::SupportStart, !tally.support.start);
         self.raise(Word::SupportEnd, tally.support.end);
-        if tally.holds_peak {
-            self.raise(Word::PeakAt, tally.peak_at);
+        self.add(Word::LargeSamples, tally.large_samples);
+        // The rest is for few threads.
+        if own.magnitude == self.peak() {
+            self.raise(Word::PeakAt, own.k);
+        }
+        if least_lift(tally.least) > 0 {
+            self.raise(Word::LeastLift, least_lift(tally.least));
         }
         if tally.underflows + tally.non_finite > 0 {
-            self.add(Word::LostSquares, units(tally.lost_squares, MOST_LOSS));
+            self.add(Word::LostSquares, units(tally.lost_squares, MOST_LOSS * MOST_LOSS));
             self.add(Word::Underflows, tally.underflows);
             self.add(Word::NonFinite, tally.non_finite);
             self.raise(Word::UnderflowingStart, !tally.underflowing.start);
@@ -110,12 +110,12 @@ impl LineTally {
         }
     }
 
-    /// All that is known of the line, once every thread has merged its tally.
+    /// All that is known of the line, which has `len` values, once every thread has merged its tally.
     #[inline(always)]
-    pub fn finish(self) -> (Summary, Details) {
+    pub fn finish(self, of: Factor, len: usize) -> (Summary, Details) {
         let span = |start, end| Span { start: !self.get(start), end: self.get(end) };
-        let norm = |squares, most| {
-            ROUNDING_MARGIN * (self.get(squares) as f32 / self.units_per_square(most)).sqrt()
+        let sum = |word, most: f32| {
+            self.get(word) as f32 * power_of_two(-self.log_of_units()) * (ROUNDING_MARGIN * most)
         };
         let support = span(Word::SupportStart, Word::SupportEnd);
         let census = Census {
@@ -127,23 +127,26 @@ impl LineTally {
         // With a NaN or an infinity no sum is finite, and unscaling must only not multiply by zero.
         let non_finite = self.get(Word::NonFinite);
         let ceiling = Ceiling::above(self.peak().max(if non_finite > 0 { 1.0 } else { 0.0 }));
-        let norms = Norms::new(norm(Word::Squares, TOP), norm(Word::LostSquares, MOST_LOSS));
+        let norm = |squares, most: f32| root_or_more(sum(squares, most * most));
+        let (euclidean, lost) = (norm(Word::Squares, TOP), norm(Word::LostSquares, MOST_LOSS));
+        let norms = Norms::new(euclidean, sum(Word::Magnitudes, TOP), lost);
+        let signature = Signature::new(of, norms, (self.get(Word::LargeSamples), len));
         let details = Details {
             support,
             peak: self.get(Word::PeakAt),
             non_finite,
             underflowing: span(Word::UnderflowingStart, Word::UnderflowingEnd),
             underflows: self.get(Word::Underflows),
-            least: f32::from_bits(!self.get(Word::Least)),
+            least_lift: self.get(Word::LeastLift),
         };
-        (Summary::new(ceiling, census.drift(), norms), details)
+        (Summary::new(ceiling, census.drift(), signature.0, norms), details)
     }
 
-    /// Squares are added in fixed point. A line full of the `most` that a value can be has 2^31 units.
+    /// Sums are merged in fixed point. The most that a term can be has this many units, as a power
+    /// of two, which gives a whole line at most 2^31.
     #[inline(always)]
-    fn units_per_square(self, most: f32) -> f32 {
-        power_of_two(31 - self.depth.next_power_of_two().trailing_zeros() as i32)
-            * (1.0 / (most * most))
+    fn log_of_units(self) -> i32 {
+        (self.depth as u32 - 1).leading_zeros() as i32 - 1
     }
 
     #[inline(always)]
@@ -162,14 +165,25 @@ impl LineTally {
     }
 }
 
+/// At most 6% above the square root. Halving an f32's bits halves its exponent, and takes two
+/// instructions where the whole block waits for one thread.
+#[inline(always)]
+fn root_or_more(square: f32) -> f32 {
+    if square == 0.0 {
+        0.0
+    } else {
+        f32::from_bits((square.to_bits() + 1f32.to_bits()).div_ceil(2))
+    }
+}
+
 /// What one thread has found in its octets of a line.
 pub struct Tally {
-    peak: f32,
     scale: f32,
-    holds_peak: bool,
-    peak_at: u32,
+    /// The smallest magnitude but zero, unscaled.
     least: f32,
+    large_samples: u32,
     squares: f32,
+    magnitudes: f32,
     lost_squares: f32,
     support: Span,
     underflowing: Span,
@@ -182,16 +196,15 @@ pub struct Tally {
 }
 
 impl Tally {
-    /// An empty one, for a thread whose `own` peak may be the line's.
+    /// An empty one, once the `line` has its peak.
     #[inline(always)]
-    pub fn new(peak: f32, own: f32) -> Self {
+    pub fn new(line: LineTally) -> Self {
         Self {
-            peak,
-            scale: Ceiling::above(peak).scale(),
-            holds_peak: own == peak,
-            peak_at: 0,
+            scale: Ceiling::above(line.peak()).scale(),
             least: f32::INFINITY,
+            large_samples: 0,
             squares: 0.0,
+            magnitudes: 0.0,
             lost_squares: 0.0,
             support: Span::EMPTY,
             underflowing: Span::EMPTY,
@@ -203,57 +216,88 @@ impl Tally {
         }
     }
 
-    /// Scales and splits the `values` from `k` on, and counts them.
+    /// Scales and splits the `values` of an `octet`, and counts them. For a whole warp.
     #[inline(always)]
-    pub fn split(&mut self, values: [f32; 8], k: u32) -> Pieces {
-        for (k, value) in (k..).zip(&values) {
-            self.bits |= value.to_bits();
-            if value.abs() == self.peak {
-                self.peak_at = k;
-            }
+    pub fn split(&mut self, values: [f32; 8], octet: u32) -> Pieces {
+        let are_finite = values.iter().fold(true, |are, x| are & x.is_finite());
+        match self.split_if_ordinary(values, are_finite, octet) {
+            Some(pieces) => pieces,
+            None => self.split_any(values, octet),
         }
-        let scaled: [f32; 8] = array::from_fn(|i| values[i] * self.scale);
-        let squares = scaled.iter().fold(0.0, |sum, &x| fma(x, x, sum));
+    }
+
+    /// The same in half the instructions or less, if the values of every lane `are_finite`, and none
+    /// underflows. For a whole warp.
+    #[inline(always)]
+    pub fn split_if_ordinary(
+        &mut self,
+        values: [f32; 8],
+        are_finite: bool,
+        octet: u32,
+    ) -> Option<Pieces> {
+        let scale = self.scale;
+        let are_ordinary =
+            |least: f32| warp::vote_all(are_finite & (least * scale >= UNDERFLOW_BELOW));
         let least = values.iter().fold(f32::INFINITY, |least, x| least.min(x.abs()));
-        // Most octets hold only ordinary values, and memory should set their pace.
-        if !(squares.is_finite() && least * self.scale >= UNDERFLOW_BELOW) {
-            return self.split_one_by_one(values, k);
+        if are_ordinary(least) {
+            self.least = self.least.min(least);
+            self.support.cover(8 * octet, 8);
+            self.nonzeros += 8;
+            self.negatives += values.iter().map(|x| x.to_bits() >> 31).sum::<u32>();
+        } else if are_ordinary(least_but_zero(&values)) {
+            self.count_nonzeros(&values, octet);
+        } else {
+            return None;
         }
-        self.squares += squares;
-        self.least = self.least.min(least);
-        self.support.cover(k, 8);
-        self.nonzeros += 8;
-        self.negatives += values.iter().map(|x| x.to_bits() >> 31).sum::<u32>();
-        Fp16x3::split(scaled)
+        let scaled = array::from_fn(|i| values[i] * scale);
+        self.count_finite(&values, &scaled);
+        Some(Fp16x3::split(scaled))
     }
 
     #[inline(always)]
-    fn split_one_by_one(&mut self, values: [f32; 8], k: u32) -> Pieces {
-        if values.iter().fold(0, |bits, x| bits | x.to_bits()) << 1 == 0 {
-            return Fp16x3::split([0.0; 8]);
-        }
+    fn split_any(&mut self, values: [f32; 8], octet: u32) -> Pieces {
         let pieces = Fp16x3::split_any(values, self.scale);
-        // A bit for each value.
-        let (mut nonzero, mut underflowing) = (0, 0);
-        let (mut squares, mut lost_squares) = (0.0, 0.0);
+        let finite = |i: usize| if values[i].is_finite() { values[i] * self.scale } else { 0.0 };
+        self.count_finite(&values, &array::from_fn(finite));
+        self.count_nonzeros(&values, octet);
+        let (mut underflowing, mut lost_squares) = (0, 0.0);
         for (i, &value) in values.iter().enumerate() {
-            let (is_nonzero, size) = (value != 0.0, value.abs() * self.scale);
-            let underflows = is_nonzero && size < UNDERFLOW_BELOW;
-            let lost = if underflows { pieces.rest[i].abs() + LEAST_LOSS } else { 0.0 };
-            let size = if value.is_finite() { size } else { 0.0 };
-            nonzero |= u32::from(is_nonzero) << i;
-            underflowing |= u32::from(underflows) << i;
-            (squares, lost_squares) = (fma(size, size, squares), fma(lost, lost, lost_squares));
-            self.least = self.least.min(if is_nonzero { value.abs() } else { f32::INFINITY });
+            if value != 0.0 && value.abs() * self.scale < UNDERFLOW_BELOW {
+                let lost = pieces.rest[i].abs() + LEAST_LOSS;
+                underflowing |= 1 << i;
+                lost_squares = fma(lost, lost, lost_squares);
+            }
             self.non_finite += u32::from(!value.is_finite());
-            self.negatives += u32::from(value < 0.0);
         }
-        self.squares += squares;
         self.lost_squares += lost_squares;
-        self.nonzeros += count(nonzero, k, &mut self.support);
-        self.underflows += count(underflowing, k, &mut self.underflowing);
+        self.underflows += count(underflowing, 8 * octet, &mut self.underflowing);
         pieces
     }
+
+    #[inline(always)]
+    fn count_nonzeros(&mut self, values: &[f32; 8], octet: u32) {
+        let nonzero = values.iter().rfold(0, |marks, &x| marks << 1 | u32::from(x != 0.0));
+        self.least = self.least.min(least_but_zero(values));
+        self.nonzeros += count(nonzero, 8 * octet, &mut self.support);
+        self.negatives += values.iter().map(|&x| u32::from(x < 0.0)).sum::<u32>();
+    }
+
+    /// `scaled` has zeros for the `values` that are not finite.
+    #[inline(always)]
+    fn count_finite(&mut self, values: &[f32; 8], scaled: &[f32; 8]) {
+        self.bits = values.iter().fold(self.bits, |bits, x| bits | x.to_bits());
+        self.squares += scaled.iter().fold(0.0, |sum, &x| fma(x, x, sum));
+        self.magnitudes += scaled.iter().map(|x| x.abs()).sum::<f32>();
+        self.large_samples += u32::from(signature::has_large_sample(scaled));
+    }
+}
+
+/// The smallest magnitude that is not zero, or infinity.
+#[inline(always)]
+fn least_but_zero(values: &[f32; 8]) -> f32 {
+    // The shift drops the sign, and the subtraction wraps zero round to the top.
+    let key = |x: &f32| (x.to_bits() << 1).wrapping_sub(1);
+    f32::from_bits((values.iter().map(key).fold(key(&f32::INFINITY), u32::min) + 1) >> 1)
 }
 
 /// Counts the values from `k` on that have a bit in `marks`, and has `span` cover them.

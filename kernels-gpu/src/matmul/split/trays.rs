@@ -18,19 +18,17 @@ use super::format::Format;
 use super::lines::Summary;
 use super::mainloop::Totals;
 use super::packed::TILE;
+use super::suspects::examine;
 
 const LANES: usize = warp::LANES as usize;
 /// A piece is the upper or lower half of a warp's rows, in one panel.
 const ROWS: usize = 8;
 const COLS_PER_LANE: usize = wgmma::N / LANES;
-/// A lane's sums of a piece.
-const PER_PIECE: usize = ROWS * COLS_PER_LANE;
 
 /// The warps' trays, one below the other. The padding staggers the rows over the banks.
 pub type Trays = SharedTile<f32, { TILE / 2 }, { wgmma::N + 8 }>;
 
-/// Stores a warp's share of the tile whose first cell is `corner`. Unless it `has_terms`, its zeros
-/// are exact and need no guard.
+/// Stores a warp's share of the tile whose first cell is `corner`.
 ///
 /// # Safety
 /// For a whole consumer warp, with a tile that has columns in C.
@@ -40,10 +38,9 @@ pub unsafe fn carry<F: Format>(
     trays: Trays,
     epilogue: Epilogue<F>,
     (top, left): (usize, usize),
-    has_terms: bool,
 ) {
     // Unpinned, all the places below would be worked out before the sums, and spill.
-    let me = (pin(thread::thread_idx_x()) % 256) as usize;
+    let me = pin(thread::thread_idx_x()) as usize % (2 * TILE);
     let (warp, lane) = (me / LANES, me % LANES);
     let (tray, top) = (Tray { trays, top: warp * ROWS, lane }, top + 2 * warp * ROWS);
     let has_quads = epilogue.layer.cols().is_multiple_of(4);
@@ -55,11 +52,13 @@ pub unsafe fn carry<F: Format>(
             carry_in_runs::<1, F>(totals, &tray, epilogue, (top, left))
         }
     };
-    epilogue.examine(if has_terms { suspects } else { 0 }, |nth| {
-        let (piece, i, j) = (nth / PER_PIECE, nth / COLS_PER_LANE % ROWS, nth % COLS_PER_LANE);
-        let col = if has_quads { tray.col::<4>(piece % 2, j) } else { tray.col::<1>(piece % 2, j) };
-        (top + piece / 2 * ROWS + i, left + col)
-    });
+    let cell_at = |lane, piece: usize, bit: usize| {
+        let (lane, panel, j) = (lane as usize, piece % 2, bit % COLS_PER_LANE);
+        let col = if has_quads { col_of::<4>(lane, panel, j) } else { col_of::<1>(lane, panel, j) };
+        (top + piece / 2 * ROWS + bit / COLS_PER_LANE, left + col)
+    };
+    // SAFETY: the caller's promise.
+    unsafe { examine::<F, ROWS, COLS_PER_LANE, _>(epilogue, suspects, cell_at) };
 }
 
 /// Stores the warp's rows from `top` on, with `RUN` neighbours to a lane. Either way, each store of
@@ -73,11 +72,11 @@ unsafe fn carry_in_runs<const RUN: usize, F: Format>(
     tray: &Tray,
     epilogue: Epilogue<F>,
     (top, left): (usize, usize),
-) -> u128
+) -> [u32; 4]
 where
     [f32; RUN]: Pod,
 {
-    let (col_at, mut suspects) = (|panel, j| left + tray.col::<RUN>(panel, j), 0);
+    let (col_at, mut suspects) = (|panel, j| left + col_of::<RUN>(tray.lane, panel, j), [0; 4]);
     // SAFETY: the caller's promise.
     unsafe {
         // These are fetched now: later, each load would queue behind the stores.
@@ -92,12 +91,18 @@ where
                 let sums = tray.pick_up::<RUN>();
                 warp::sync_warp(); // Nobody lays out again until all have picked up.
                 let cols = (cols, |j| col_at(panel, j));
-                let of_piece = epilogue.store::<RUN, _, _>((&rows, top, 1), cols, &sums);
-                suspects |= u128::from(of_piece) << ((2 * half + panel) * PER_PIECE);
+                suspects[2 * half + panel] =
+                    epilogue.store::<RUN, _, _>((&rows, top, 1), cols, &sums);
             }
         }
     }
     suspects
+}
+
+/// The column in the tile of a lane's `j`th sum of a row, in a panel.
+#[inline(always)]
+fn col_of<const RUN: usize>(lane: usize, panel: usize, j: usize) -> usize {
+    panel * wgmma::N + (j / RUN * LANES + lane) * RUN + j % RUN
 }
 
 /// One lane's view of its warp's tray.
@@ -108,12 +113,6 @@ struct Tray {
 }
 
 impl Tray {
-    /// The column in the tile of the lane's `j`th sum of a row, in a panel.
-    #[inline(always)]
-    fn col<const RUN: usize>(&self, panel: usize, j: usize) -> usize {
-        panel * wgmma::N + (j / RUN * LANES + self.lane) * RUN + j % RUN
-    }
-
     /// # Safety
     /// The warp must be a consumer.
     #[inline(always)]

@@ -67,9 +67,12 @@ unsafe fn run<F: Format>(
     let tiles = Tiles::new(product.slice.a.rows(), product.slice.b.cols());
     // Pinned, all that follows from it is worked out where it is used: the sums leave it no registers.
     let slice = || pin(thread::block_idx_y()) as usize;
+    // SAFETY: the caller's promise.
+    let (survey, is_wanted) = unsafe { (product.status.survey(), product.is_wanted()) };
     // The votes and the shuffle change nothing. They show ptxas that the lanes of a warp agree.
-    let has_zero_steps = warp::vote_any(product.status.survey().has_zero_steps);
-    if !warp::vote_any(product.is_wanted()) {
+    let has_zero_steps = warp::vote_any(survey.has_zero_steps);
+    let needs_guard = warp::vote_any(survey.needs_guard);
+    if !warp::vote_any(is_wanted) {
         return;
     }
     // SAFETY: both roles, in both blocks, go through the same steps. The rest is the caller's promise.
@@ -92,13 +95,13 @@ unsafe fn run<F: Format>(
                     }
                     let totals = mainloop::accumulate::<F>(ring, first_row, steps);
                     let partial = STEPS_PER_PARTIAL * F::STEP;
-                    let epilogue = Epilogue::new(product.of_slice(slice()), partial);
+                    let epilogue =
+                        Epilogue::new(product.of_slice(slice()), partial, needs_guard && steps > 0);
                     trays::carry(
                         &totals,
                         trays,
                         epilogue,
                         (pin(tile.0 as u32) as usize * BM, pin(tile.1 as u32) as usize * BN),
-                        steps > 0,
                     );
                 }
             },

@@ -200,6 +200,11 @@ with_wide_accumulator!(
 );
 
 #[inline(always)]
+pub unsafe fn wgmma_wait_for_all_but_one() {
+    asm!("wgmma.wait_group.sync.aligned 1;", options(nostack));
+}
+
+#[inline(always)]
 pub unsafe fn wgmma_wait(d: &mut [f32]) {
     asm!("wgmma.wait_group.sync.aligned 0;", options(nostack));
     // This keeps the compiler from reading `d` before the wait.

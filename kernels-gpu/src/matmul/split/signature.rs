@@ -1,0 +1,56 @@
+//! A few bits for each line, such that a cell is certified if its two lines share one.
+//!
+//! | bit | is set for | because |
+//! |---|---|---|
+//! | lossless | a line in which nothing underflows | the cell lost nothing |
+//! | dense | a line most of whose values are large | the two are large together in many terms |
+//! | row, column | every row, or every column; a line of zeros has all bits | the cell is an exact zero |
+//!
+//! Every eighth value of a line is a *sample*, and the line is dense if five eighths of those are
+//! large. Two dense lines are then both large at a quarter of the samples, which makes |A||B| at
+//! least 2^14 for each sample. The eight terms that go with it can lose 2^-6, and the
+//! [`guard`](super::guard) allows twice that.
+
+use super::format::power_of_two;
+use super::lines::{Norms, Summary};
+use super::slice::Factor;
+
+/// Scaled values from this on are large, as nearly all of a Gaussian line are.
+const LARGE: f32 = power_of_two(8);
+
+const LOSSLESS: u16 = 1;
+const DENSE: u16 = 2;
+const SIDES: [u16; 2] = [4, 8];
+
+/// Whether the sample of an octet of `scaled` values is large.
+#[inline(always)]
+pub fn has_large_sample(scaled: &[f32; 8]) -> bool {
+    scaled[0].abs() >= LARGE
+}
+
+/// The bits of one line.
+#[derive(Clone, Copy)]
+pub struct Signature(pub u16);
+
+impl Signature {
+    /// That of a line with so many `large_samples` among its `len` values.
+    #[inline(always)]
+    pub fn new(of: Factor, norms: Norms, (large_samples, len): (u32, usize)) -> Self {
+        let is_dense = 8 * large_samples as usize >= 5 * len.div_ceil(8);
+        let bit_if = |is_set: bool, bit: u16| if is_set { bit } else { 0 };
+        let own = of.pick(SIDES) | bit_if(norms.lost() == 0.0, LOSSLESS) | bit_if(is_dense, DENSE);
+        Self(own | bit_if(norms.absolute() == 0.0, u16::MAX))
+    }
+
+    /// Whether the line is dense, or all zeros.
+    #[inline(always)]
+    pub fn is_dense(self) -> bool {
+        self.0 & DENSE != 0
+    }
+
+    /// Whether those of its two lines certify a cell.
+    #[inline(always)]
+    pub fn certify(row: Summary, col: Summary) -> bool {
+        row.signature() & col.signature() != 0
+    }
+}
