@@ -29,6 +29,10 @@ pub fn trials() -> Vec<Trial> {
         // Registers are tuned for Hopper.
         let hopper = cards(module).into_iter().find(|card| card.starts_with("sm_90")).unwrap();
         trials.push(trial(module, hopper, "uses_no_local_memory", uses_no_local_memory));
+        if warpsmith_runtime::with_waits(module.text).is_some() {
+            let trial = trial(module, hopper, "waits_before_any_access", waits_before_any_access);
+            trials.push(trial.with_ignored_flag(ignored || lacks("nvdisasm")));
+        }
         if module.arch == "sm_90a" {
             let trial =
                 trial(module, hopper, "keeps_descriptors_uniform", keeps_descriptors_uniform);
@@ -73,9 +77,7 @@ fn uses_no_local_memory(module: Module, card: &str) -> Result<(), Failed> {
 /// wgmma takes its descriptors from uniform registers. If a branch makes ptxas fear that the lanes
 /// of a warp have parted, it copies each there first, which costs `split_wgmma` 4%.
 fn keeps_descriptors_uniform(module: Module, card: &str) -> Result<(), Failed> {
-    let folder = tempfile::tempdir()?;
-    assemble_in(folder.path(), module, card)?;
-    let code = run("nvdisasm", &["--print-code", "module.cubin"], folder.path())?;
+    let code = disassemble(module.text, card)?;
     let loops: Vec<_> = (code.split("\n.text.").skip(1))
         .filter_map(|text| {
             Some((text.lines().next()?, &text[text.find("HGMMA")?..text.rfind("HGMMA")?]))
@@ -88,6 +90,30 @@ fn keeps_descriptors_uniform(module: Module, card: &str) -> Result<(), Failed> {
     fail_on(copying.map(|(name, _)| format!("{name} has an R2UR for each product")))
 }
 
+/// A dependent launch may start before the last kernel's stores have landed, and ptxas is free to
+/// move a load of memory that it takes to be unchanging.
+fn waits_before_any_access(module: Module, card: &str) -> Result<(), Failed> {
+    let text = warpsmith_runtime::with_waits(module.text).unwrap();
+    let code = disassemble(&text, card)?;
+    let waiting: Vec<_> =
+        code.split("\n.text.").filter_map(|text| text.split_once("ACQBULK")).collect();
+    assert_eq!(waiting.len(), text.matches("griddepcontrol.wait").count());
+    let is_early =
+        |code: &str| ["LDG", "STG", "ATOM", "RED", "UBLKCP"].iter().any(|op| code.contains(op));
+    fail_on(
+        waiting
+            .iter()
+            .filter(|(before, _)| is_early(before))
+            .filter_map(|(before, _)| before.lines().next()),
+    )
+}
+
+fn disassemble(ptx: &str, card: &str) -> Result<String, Failed> {
+    let folder = tempfile::tempdir()?;
+    assemble_in(folder.path(), ptx, card)?;
+    run("nvdisasm", &["--print-code", "module.cubin"], folder.path())
+}
+
 fn fail_on(findings: impl Iterator<Item = impl Into<String>>) -> Result<(), Failed> {
     let findings: Vec<_> = findings.map(Into::into).collect();
     if findings.is_empty() { Ok(()) } else { Err(findings.join("\n").into()) }
@@ -95,12 +121,12 @@ fn fail_on(findings: impl Iterator<Item = impl Into<String>>) -> Result<(), Fail
 
 /// Returns the report of `ptxas --verbose`.
 fn assemble(module: Module, card: &str) -> Result<String, Failed> {
-    assemble_in(tempfile::tempdir()?.path(), module, card)
+    assemble_in(tempfile::tempdir()?.path(), module.text, card)
 }
 
 /// The same, and leaves `module.cubin` in `folder`.
-fn assemble_in(folder: &Path, module: Module, card: &str) -> Result<String, Failed> {
-    fs::write(folder.join("module.ptx"), module.text)?;
+fn assemble_in(folder: &Path, ptx: &str, card: &str) -> Result<String, Failed> {
+    fs::write(folder.join("module.ptx"), ptx)?;
     run("ptxas", &["--verbose", "--gpu-name", card, "module.ptx", "-o", "module.cubin"], folder)
 }
 

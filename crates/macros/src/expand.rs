@@ -76,7 +76,8 @@ fn descriptor(kernel: &Kernel) -> TokenStream {
 
 fn entry(kernel: &Kernel) -> TokenStream {
     let name = &kernel.function.sig.ident;
-    let Options { arch: (arch, _), block, blocks_per_sm, cluster } = &kernel.options;
+    let Options { arch: (arch, _), block, blocks_per_sm, cluster, dependent_launch } =
+        &kernel.options;
     let params = kernel.params.iter().filter(|param| !param.is_shared).enumerate();
     let params = params.map(|(index, Param { ty, .. })| {
         let name = format_ident!("param_{index}");
@@ -88,10 +89,11 @@ fn entry(kernel: &Kernel) -> TokenStream {
         cluster.as_ref().map(|size| quote!(".reqnctapercluster" = #size)),
     ];
     let directives = directives.into_iter().flatten();
+    let note = dependent_launch.then(|| quote!("dependent-launch"));
     // The CPU has no entry point, but a constant that is named only here must not look unused.
     let used = blocks_per_sm.as_ref().map(|count| quote!(const _: u32 = #count;));
     quote! {
-        ::warpsmith_device::ptx_entry!(#arch, #name(#(#params),*), [#(#directives),*]);
+        ::warpsmith_device::ptx_entry!(#arch, #name(#(#params),*), [#(#directives),*], [#note]);
         #used
     }
 }

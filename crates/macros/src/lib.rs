@@ -15,6 +15,7 @@ use proc_macro::TokenStream;
 /// | `block = EXPR` | the only block shape (a `Dim3`) that the kernel works with |
 /// | `blocks_per_sm = EXPR` | use few enough registers for this many blocks to share an SM |
 /// | `cluster = EXPR` | this many neighbours along x form a cluster |
+/// | `dependent_launch` | from Hopper on, start while the kernel before is wound up, and wait for it on the device |
 /// | `arch = "sm_90a"` | the instruction set that it needs: `"sm_75"` (the default), `"sm_80"` or this |
 ///
 /// A parameter marked `#[shared]` is shared memory. It takes no argument: every block gets its own.

@@ -26,6 +26,7 @@ pub struct Options {
     pub block: Option<Expr>,
     pub blocks_per_sm: Option<Expr>,
     pub cluster: Option<Expr>,
+    pub dependent_launch: bool,
 }
 
 impl Kernel {
@@ -69,15 +70,22 @@ impl Param {
 
 impl Options {
     fn parse(tokens: TokenStream) -> Result<Self> {
-        let mut options = Self { arch: ARCHES[0], block: None, blocks_per_sm: None, cluster: None };
+        let mut options = Self {
+            arch: ARCHES[0],
+            block: None,
+            blocks_per_sm: None,
+            cluster: None,
+            dependent_launch: false,
+        };
         let parser = syn::meta::parser(|option| {
             match option.path.to_token_stream().to_string().as_str() {
                 "block" => options.block = Some(option.value()?.parse()?),
                 "blocks_per_sm" => options.blocks_per_sm = Some(option.value()?.parse()?),
                 "cluster" => options.cluster = Some(option.value()?.parse()?),
+                "dependent_launch" => options.dependent_launch = true,
                 "arch" => options.arch = parse_arch(&option.value()?.parse()?)?,
                 _ => {
-                    let known = "expected `block`, `blocks_per_sm`, `cluster` or `arch`";
+                    let known = "expected `block`, `blocks_per_sm`, `cluster`, `dependent_launch` or `arch`";
                     return Err(option.error(known));
                 }
             }

@@ -57,6 +57,8 @@ pub use cust;
 pub use device::{Device, Timing};
 pub use emulator::EmulatorOptions;
 pub use error::{Bytes, Error, NoGpu, Result};
+#[doc(hidden)]
+pub use gpu::with_waits;
 pub use gpu::{BusTimes, CopyTimes, GpuInfo, Occupancy, Version, list_gpus};
 pub use inspector::{Inspector, Unseen};
 pub use limits::check_block;

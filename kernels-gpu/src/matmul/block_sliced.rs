@@ -44,7 +44,7 @@ pub fn block_sliced(
 pub const ADDING_BLOCK: Dim3 = Dim3::x(128);
 
 /// C = the sum of the layers, each of which is a row of `layers`.
-#[kernel(arch = "sm_80")]
+#[kernel(arch = "sm_80", dependent_launch)]
 pub fn add_layers(layers: Matrix<f32>, c: VectorMut<f32>) {
     const AT_A_TIME: usize = 16;
     for cell in grid::stride(c.len()) {

@@ -55,9 +55,10 @@ fn run_within_bound(device: &Device, kernel: &Kernel, problem: &Problem) -> (Mat
     assert!((fp16x3 + bf16x6 + fma + skipped - 1.0).abs() < 1e-12, "{breakdown:?}");
 
     let k = problem.inputs()[0].size().cols as f64;
+    let underflow = if k > 96.0 { 64.0 } else { 32.0 };
     let units = match (tier_of(&breakdown), kernel.name) {
-        (Tier::Fp16x3, "split-wgmma") => 100.0 + k / 64.0,
-        (Tier::Fp16x3, _) => 78.0 + k / 32.0,
+        (Tier::Fp16x3, "split-wgmma") => 68.0 + underflow + k / 64.0,
+        (Tier::Fp16x3, _) => 47.0 + underflow + k / 32.0,
         (Tier::Bf16x6, "split-wgmma") => 28.0 + k / 32.0,
         (Tier::Bf16x6, _) => 18.0 + k / 16.0,
         (Tier::Fma, _) => k,

@@ -104,7 +104,7 @@ fn subnormals_keep_their_bits(device: &Device, kernel: &Kernel) {
 
 fn values_may_be_near_the_largest_f32(device: &Device, kernel: &Kernel) {
     let small = |rng: &mut Rng, _, _| about(rng, 1e-6);
-    for (share, tier) in [(1.0, Fma), (2.0, Fma), (4.0, Fma), (32.0, Fp16x3)] {
+    for (share, tier) in [(1.0, Fma), (2.0, Fma), (4.0, Fma), (64.0, Fp16x3)] {
         let largest = f32::MAX / share;
         let huge = |rng: &mut Rng, i, j| if i == j { largest } else { about(rng, largest.into()) };
         for problem in [product(SHAPE, huge, small), product(SHAPE, small, huge)] {

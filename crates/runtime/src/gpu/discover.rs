@@ -1,7 +1,8 @@
 //! Finds the driver and the cards, or the reason that there are none.
 
-use std::ffi::c_int;
+use std::ffi::{CStr, c_int};
 use std::fmt;
+use std::mem::ManuallyDrop;
 
 use cust::device::{Device, DeviceAttribute};
 use cust::error::{CudaError, CudaResult};
@@ -14,7 +15,7 @@ use crate::{Bytes, Error, NoGpu, Result};
 /// The version of the driver API that cust is built against.
 const OLDEST_DRIVER: Version = Version { major: 11, minor: 4 };
 
-pub const DRIVER_LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
+const DRIVER_LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
 
 /// A compute capability, or the CUDA version of a driver.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -119,17 +120,27 @@ fn explain_start() -> String {
     describe_raw(unsafe { sys::cuInit(0) })
 }
 
+/// A function of the driver, by its name.
+///
+/// # Safety
+/// `F` must be its signature.
+pub unsafe fn driver_call<F: Copy>(name: &CStr) -> Option<F> {
+    // SAFETY: the driver's library is fit to be loaded at any time. The rest is the caller's promise.
+    unsafe {
+        // It stays loaded: unloading a driver is neither quick nor well tested.
+        let library = ManuallyDrop::new(libloading::Library::new(DRIVER_LIBRARY).ok()?);
+        library.get(name).ok().map(|call| *call)
+    }
+}
+
 fn driver_version() -> Option<Version> {
     let mut version: c_int = 0;
-    // SAFETY: this is the driver's library, and the signature of its function.
+    // SAFETY: that is the function's signature.
     unsafe {
-        let library = libloading::Library::new(DRIVER_LIBRARY).ok()?;
-        let ask =
-            library.get::<unsafe extern "system" fn(*mut c_int) -> c_int>(c"cuDriverGetVersion");
-        ask.ok()?(&mut version);
-        // It is about to be loaded again, and unloading a driver is neither quick nor well tested.
-        std::mem::forget(library);
-    }
+        driver_call::<unsafe extern "system" fn(&mut c_int) -> c_int>(c"cuDriverGetVersion")?(
+            &mut version,
+        )
+    };
     let version = u32::try_from(version).ok().filter(|&version| version > 0)?;
     Some(Version { major: version / 1000, minor: version % 1000 / 10 })
 }

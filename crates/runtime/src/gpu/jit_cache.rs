@@ -8,10 +8,8 @@ use std::ffi::{CString, c_char, c_int, c_void};
 use std::sync::LazyLock;
 use std::{env, ptr, thread};
 
-use libloading::Library;
-
 use super::Gpu;
-use super::discover::DRIVER_LIBRARY;
+use super::discover::driver_call;
 
 type Handle = *mut c_void;
 
@@ -33,13 +31,12 @@ struct Calls {
 
 /// Drivers before CUDA 12.0 have none.
 static CALLS: LazyLock<Option<Calls>> = LazyLock::new(|| {
-    // SAFETY: this is the driver's library, which is never unloaded, and its functions' signatures.
+    // SAFETY: those are the functions' signatures.
     unsafe {
-        let driver = Library::new(DRIVER_LIBRARY).ok()?;
         Some(Calls {
-            load: *driver.get(c"cuLibraryLoadData").ok()?,
-            get_module: *driver.get(c"cuLibraryGetModule").ok()?,
-            unload: *driver.get(c"cuLibraryUnload").ok()?,
+            load: driver_call(c"cuLibraryLoadData")?,
+            get_module: driver_call(c"cuLibraryGetModule")?,
+            unload: driver_call(c"cuLibraryUnload")?,
         })
     }
 });

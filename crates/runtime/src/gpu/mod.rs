@@ -1,6 +1,7 @@
 //! A real GPU, through cust. No other part of warpsmith talks to the driver.
 
 mod bus;
+mod dependent;
 mod discover;
 mod jit_cache;
 mod memory;
@@ -23,6 +24,7 @@ use cust::sys;
 
 use crate::{Bytes, Error, Result};
 pub use bus::{BusTimes, CopyTimes};
+pub use dependent::with_waits;
 pub use discover::{GpuInfo, Version, list_gpus};
 pub use memory::GpuMemory;
 pub use modules::{Modules, Occupancy};

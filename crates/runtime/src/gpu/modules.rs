@@ -12,7 +12,7 @@ use cust::sys::{self, CUfunction_attribute, CUjit_option};
 use warpsmith_device::kernel::{Arch, KernelInfo};
 use warpsmith_device::{Dim3, Launch};
 
-use super::{Gpu, describe_raw, jit_cache};
+use super::{Gpu, dependent, describe_raw, jit_cache};
 use crate::{Error, Ptx, Result};
 
 /// A kernel must ask for any shared memory beyond this.
@@ -28,7 +28,14 @@ pub struct Modules {
 }
 
 /// By each kernel's Rust module and name.
-type Loaded = HashMap<(&'static str, &'static str), Arc<Module>>;
+type Loaded = HashMap<(&'static str, &'static str), Compiled>;
+
+#[derive(Clone)]
+struct Compiled {
+    module: Arc<Module>,
+    /// Whether it waits for the kernel before it by itself, and so may be launched early.
+    is_dependent: bool,
+}
 
 enum Source {
     Ours(Ptx),
@@ -63,7 +70,7 @@ impl Modules {
                 !self.loaded().contains_key(&(kernel.module, kernel.name))
                     && self.gpu.info.check_runs(kernel.name, kernel.arch).is_ok()
             };
-            let text = |kernel: &KernelInfo| ptx.of_kernel(kernel);
+            let text = |kernel: &KernelInfo| self.text_of(ptx, kernel).map(|(text, _)| text);
             let texts: Vec<_> = kernels.iter().filter(is_needed).filter_map(text).collect();
             jit_cache::fill(&self.gpu, &texts);
         }
@@ -75,19 +82,29 @@ impl Modules {
         self.loaded.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn module_of(&self, kernel: &KernelInfo) -> Result<Arc<Module>> {
+    /// The PTX of a kernel for this card, and whether that is for a dependent launch.
+    fn text_of(&self, ptx: &Ptx, kernel: &KernelInfo) -> Option<(String, bool)> {
+        let text = ptx.of_kernel(kernel)?;
+        let waiting = dependent::is_offered(&self.gpu.info).then(|| dependent::with_waits(&text));
+        Some(waiting.flatten().map_or((text, false), |text| (text, true)))
+    }
+
+    fn module_of(&self, kernel: &KernelInfo) -> Result<Compiled> {
         let &KernelInfo { name, arch, .. } = kernel;
         self.gpu.info.check_runs(name, arch)?;
         let ptx = match &self.ptx {
             Source::Ours(ptx) => ptx,
-            Source::Foreign(module) => return Ok(module.clone()),
+            Source::Foreign(module) => {
+                return Ok(Compiled { module: module.clone(), is_dependent: false });
+            }
         };
         if let Some(module) = self.loaded().get(&(kernel.module, name)) {
             return Ok(module.clone());
         }
-        let text = ptx.of_kernel(kernel).ok_or(Error::NoPtx { kernel: name, arch })?;
-        let module = load(&self.gpu, arch, &text)?;
-        Ok(self.loaded().entry((kernel.module, name)).or_insert(module.into()).clone())
+        let (text, is_dependent) =
+            self.text_of(ptx, kernel).ok_or(Error::NoPtx { kernel: name, arch })?;
+        let compiled = Compiled { module: load(&self.gpu, arch, &text)?.into(), is_dependent };
+        Ok(self.loaded().entry((kernel.module, name)).or_insert(compiled).clone())
     }
 
     /// # Safety
@@ -95,18 +112,22 @@ impl Modules {
     pub unsafe fn launch(
         &self,
         kernel: &KernelInfo,
-        Launch { grid, block }: Launch,
+        launch @ Launch { grid, block }: Launch,
         args: &[*mut c_void],
     ) -> Result<()> {
         let (grid, block) = ((grid.x, grid.y, grid.z), (block.x, block.y, block.z));
-        self.with_function(kernel, "launch a kernel", |function| {
-            // SAFETY: the caller's promise.
-            unsafe { self.gpu.stream.launch(function, grid, block, kernel.shared_bytes(), args) }
+        let (stream, shared_bytes) = (&self.gpu.stream, kernel.shared_bytes());
+        // SAFETY: the caller's promise, and a dependent kernel has its wait.
+        self.with_function(kernel, "launch a kernel", |function, is_dependent| unsafe {
+            if is_dependent && dependent::launch(stream, function, (launch, shared_bytes), args) {
+                return Ok(());
+            }
+            stream.launch(function, grid, block, shared_bytes, args)
         })
     }
 
     pub fn occupancy(&self, kernel: &KernelInfo, block: Dim3) -> Result<Occupancy> {
-        self.with_function(kernel, "work out a kernel's occupancy", |function| {
+        self.with_function(kernel, "work out a kernel's occupancy", |function, _| {
             let registers = function.get_attribute(FunctionAttribute::NumRegisters)?.unsigned_abs();
             let (sides, shared_bytes) =
                 ((block.x, block.y, block.z), kernel.shared_bytes() as usize);
@@ -125,10 +146,10 @@ impl Modules {
         &self,
         kernel: &KernelInfo,
         action: &'static str,
-        call: impl FnOnce(&Function) -> CudaResult<T>,
+        call: impl FnOnce(&Function, bool) -> CudaResult<T>,
     ) -> Result<T> {
         let &KernelInfo { name, arch, .. } = kernel;
-        let module = self.module_of(kernel)?;
+        let Compiled { module, is_dependent } = self.module_of(kernel)?;
         let outcome = self.gpu.call(action, || {
             let function = match module.get_function(name) {
                 Err(CudaError::NotFound) => return Ok(None),
@@ -140,7 +161,7 @@ impl Modules {
                 // SAFETY: the function is loaded. If this fails, so does a launch.
                 unsafe { sys::cuFuncSetAttribute(function.to_raw(), limit, shared_bytes as i32) };
             }
-            call(&function).map(Some)
+            call(&function, is_dependent).map(Some)
         })?;
         outcome.ok_or(Error::NoPtx { kernel: name, arch })
     }

@@ -3,10 +3,8 @@
 use std::ffi::c_int;
 use std::sync::{Arc, LazyLock};
 
-use libloading::Library;
-
 use super::Gpu;
-use super::discover::DRIVER_LIBRARY;
+use super::discover::driver_call;
 use crate::{Error, Result};
 
 /// The driver's form of a tensor map, which only the copy engine reads.
@@ -23,10 +21,9 @@ type Encode = unsafe extern "system" fn(
     c_int, c_int, c_int, c_int,      // interleave, swizzle, L2 promotion, fill
 ) -> c_int;
 
-static ENCODE: LazyLock<Option<Encode>> = LazyLock::new(|| {
-    // SAFETY: this is the driver's library, which is never unloaded, and its function's signature.
-    unsafe { Some(*Library::new(DRIVER_LIBRARY).ok()?.get(c"cuTensorMapEncodeTiled").ok()?) }
-});
+// SAFETY: that is the function's signature.
+static ENCODE: LazyLock<Option<Encode>> =
+    LazyLock::new(|| unsafe { driver_call(c"cuTensorMapEncodeTiled") });
 
 /// Both sizes are (rows, columns).
 pub struct TileLayout {

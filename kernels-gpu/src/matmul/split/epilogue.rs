@@ -8,7 +8,7 @@ use warpsmith_device::{Pod, pin};
 
 use super::drift;
 use super::format::{Format, Tier, power_of_two};
-use super::guard;
+use super::guard::Tolerance;
 use super::lines::{Summary, TOP};
 use super::product::Product;
 
@@ -87,8 +87,11 @@ impl<F: Format> Epilogue<F> {
         [f32; RUN]: Pod,
     {
         // This is pinned and comes first, so that the cells can then take the registers of the sums.
-        let suspects =
-            if self.is_guarded { pin(guard::suspects_among(sums, rows, cols)) } else { 0 };
+        let suspects = if self.is_guarded {
+            pin(Tolerance::of(self.product.slice).suspects_among(sums, rows, cols))
+        } else {
+            0
+        };
         for j in grid::steps(0, COLS, RUN) {
             let cell = |i: usize, j: usize| self.cell(sums[i][j], rows[i], cols[j]);
             let runs = array::from_fn(|i| array::from_fn(|nth| cell(i, j + nth)));

@@ -13,48 +13,65 @@
 //! |---|---|
 //! | the sum itself | nearly every cell |
 //! | the many terms in which both values are large, which a [`Signature`] shows | dense lines whose sum cancels |
-//! | the term at either line's peak | spiky lines whose sum cancels |
+//! | the terms at the lines' peaks | spiky lines whose sum cancels |
 //!
-//! Three sieves apply them, each finer and dearer than the last: [`suspects_among`] on all cells,
-//! [`is_suspect`] where that leaves many, and the [`Guard`] on the few that remain.
+//! Three sieves apply them, each finer and dearer than the last: [`Tolerance::suspects_among`] on
+//! all cells, [`Tolerance::is_suspect`] where that leaves many, and the [`Guard`] on the few that remain.
 
 use warpsmith_device::ReadOnly;
 
 use super::format::power_of_two;
 use super::lines::{Details, Lines, MOST_LOSS, Norms, Summary};
+use super::packed::LEAST_DEPTH;
 use super::signature::Signature;
 use super::slice::{Factor, Slice};
 
-/// Underflow may cost a cell this share of its |A||B|, which is 32 roundings.
-const TOLERANCE: f32 = power_of_two(-19);
-
-/// The least |A||B| beside which what `line` lost does not matter, in a sum with `partner`. The
-/// first bound is Cauchy and Schwarz's, and the second is the better for a spiky partner.
-#[inline(always)]
-fn needed_for(line: Norms, partner: Norms) -> f32 {
-    (line.lost() * partner.euclidean()).min(MOST_LOSS * partner.absolute()) / TOLERANCE
+/// How much of its |A||B| underflow may cost a cell.
+#[derive(Clone, Copy)]
+pub struct Tolerance {
+    /// The |A||B| that it takes for each unit of loss.
+    per_loss: f32,
 }
 
-/// A bit for each of the scaled `sums`, row by row, that is too small for the worst of the lines.
-/// That takes two instructions each, and no branch.
-#[inline(always)]
-pub fn suspects_among<const ROWS: usize, const COLS: usize>(
-    sums: &[[f32; COLS]; ROWS],
-    rows: &[Summary; ROWS],
-    cols: &[Summary; COLS],
-) -> u32 {
-    const { assert!(ROWS * COLS <= u32::BITS as usize) };
-    let (row, col) = (Norms::above(rows), Norms::above(cols));
-    let needed = needed_for(row, col) + needed_for(col, row);
-    let sign = |sum: &f32| (sum.abs() - needed).to_bits() >> 31;
-    sums.as_flattened().iter().rfold(0, |bits, sum| bits << 1 | sign(sum))
-}
+impl Tolerance {
+    /// 64 roundings, or 32 in sums so short that a plain f32 loop would stay far below that.
+    #[inline(always)]
+    pub fn of(slice: Slice) -> Self {
+        Self { per_loss: power_of_two(if slice.partition.depth < LEAST_DEPTH { 19 } else { 18 }) }
+    }
 
-/// Whether neither the magnitude of a cell's scaled `sum` nor the signatures vouch for it.
-#[inline(always)]
-pub fn is_suspect(sum: f32, row: Summary, col: Summary) -> bool {
-    let needed = needed_for(row.norms, col.norms) + needed_for(col.norms, row.norms);
-    (sum < needed) & !Signature::certify(row, col)
+    /// The least |A||B| beside which what `line` lost does not matter, in a sum with `partner`. The
+    /// first bound is Cauchy and Schwarz's, and the second is the better for a spiky partner.
+    #[inline(always)]
+    fn needed_for(self, line: Norms, partner: Norms) -> f32 {
+        (line.lost() * partner.euclidean()).min(MOST_LOSS * partner.absolute()) * self.per_loss
+    }
+
+    #[inline(always)]
+    fn needed(self, row: Norms, col: Norms) -> f32 {
+        self.needed_for(row, col) + self.needed_for(col, row)
+    }
+
+    /// A bit for each of the scaled `sums`, row by row, that is too small for the worst of the lines.
+    /// That takes two instructions each, and no branch.
+    #[inline(always)]
+    pub fn suspects_among<const ROWS: usize, const COLS: usize>(
+        self,
+        sums: &[[f32; COLS]; ROWS],
+        rows: &[Summary; ROWS],
+        cols: &[Summary; COLS],
+    ) -> u32 {
+        const { assert!(ROWS * COLS <= u32::BITS as usize) };
+        let needed = self.needed(Norms::above(rows), Norms::above(cols));
+        let sign = |sum: &f32| (sum.abs() - needed).to_bits() >> 31;
+        sums.as_flattened().iter().rfold(0, |bits, sum| bits << 1 | sign(sum))
+    }
+
+    /// Whether neither the magnitude of a cell's scaled `sum` nor the signatures vouch for it.
+    #[inline(always)]
+    pub fn is_suspect(self, sum: f32, row: Summary, col: Summary) -> bool {
+        (sum < self.needed(row.norms, col.norms)) & !Signature::certify(row, col)
+    }
 }
 
 /// What it takes to look into the cells of one slice.
@@ -100,16 +117,16 @@ impl Guard {
             matches!(of.underflows, 1 | 2)
                 && is_zero(of.underflowing.start) & is_zero(of.underflowing.end - 1)
         };
-        let unless = |is_clear: bool, needed: f32| if is_clear { 0.0 } else { needed };
-        let needed =
-            unless(row_is_clear | meets_zeros(of_row, Factor::B), needed_for(row.norms, col.norms))
-                + unless(
-                    col_is_clear | meets_zeros(of_col, Factor::A),
-                    needed_for(col.norms, row.norms),
-                );
-        let scales = [row.ceiling().scale(), col.ceiling().scale()];
-        let size = |(x, y): (f32, f32)| (x * scales[0] * (y * scales[1])).abs();
-        size(at_row_peak).max(size(at_col_peak)) >= needed || sum(row, col) >= needed
+        let needed_for = |is_clear: bool, line: Summary, partner: Summary| {
+            if is_clear { 0.0 } else { Tolerance::of(slice).needed_for(line.norms, partner.norms) }
+        };
+        let needed = needed_for(row_is_clear | meets_zeros(of_row, Factor::B), row, col)
+            + needed_for(col_is_clear | meets_zeros(of_col, Factor::A), col, row);
+        let size =
+            |(x, y): (f32, f32)| (x * row.ceiling().scale() * (y * col.ceiling().scale())).abs();
+        let at_peaks =
+            size(at_row_peak) + if of_row.peak == of_col.peak { 0.0 } else { size(at_col_peak) };
+        at_peaks >= needed || sum(row, col) >= needed
     }
 }
 

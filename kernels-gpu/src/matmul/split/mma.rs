@@ -48,7 +48,7 @@ type Stages = SharedTile<Octet, { STAGES * ROWS_PER_STAGE }, TILE>;
 const ROWS_PER_STAGE: usize = Layout::<Fp16x3>::SLAB / TILE;
 
 product_kernels! {
-    #[kernel(arch = "sm_80", block = SLICING.tiling.block, blocks_per_sm = 1)]
+    #[kernel(arch = "sm_80", block = SLICING.tiling.block, blocks_per_sm = 1, dependent_launch)]
     run(a_stages: Stages, b_stages: Stages);
     split_mma: Fp16x3;
     split_mma_bf16: Bf16x6;

@@ -32,7 +32,7 @@ pub fn launch(sms: u32) -> Launch {
 ///
 /// # Safety
 /// The buffers must be those that the kernels before it have filled for this `partition`.
-#[kernel(arch = "sm_80", block = TILING.block, blocks_per_sm = 1)]
+#[kernel(arch = "sm_80", block = TILING.block, blocks_per_sm = 1, dependent_launch)]
 pub unsafe fn split_repair(
     a: Matrix<f32>,
     b: Matrix<f32>,

@@ -8,8 +8,8 @@
 //!
 //! Every eighth value of a line is a *sample*, and the line is dense if five eighths of those are
 //! large. Two dense lines are then both large at a quarter of the samples, which makes |A||B| at
-//! least 2^14 for each sample. The eight terms that go with it can lose 2^-6, and the
-//! [`guard`](super::guard) allows twice that.
+//! least 2^14 for each sample. The eight terms that go with it can lose about 2^-7, and the
+//! [`guard`](super::guard) allows at least four times that.
 
 use super::format::power_of_two;
 use super::lines::{Norms, Summary};

@@ -42,7 +42,7 @@ pub fn launch(sms: u32) -> Launch {
 ///
 /// # Safety
 /// `summaries` and `details` must have every line of every slice.
-#[kernel(arch = "sm_80", block = BLOCK, blocks_per_sm = 3)]
+#[kernel(arch = "sm_80", block = BLOCK, blocks_per_sm = 3, dependent_launch)]
 pub unsafe fn split_survey(
     a: Matrix<f32>,
     b: Matrix<f32>,

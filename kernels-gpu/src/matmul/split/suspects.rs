@@ -14,7 +14,7 @@ use warpsmith_device::prelude::*;
 
 use super::epilogue::Epilogue;
 use super::format::{Format, Tier};
-use super::guard::{self, Guard};
+use super::guard::{Guard, Tolerance};
 use super::lines::Summary;
 
 /// With no more suspects than this in a lane's piece, sifting it would not pay.
@@ -69,7 +69,7 @@ pub unsafe fn examine<F: Format, const ROWS: usize, const COLS: usize, const PIE
     }
 }
 
-/// A bit for each cell of a piece that [`guard::is_suspect`].
+/// A bit for each cell of a piece that [is suspect](Tolerance::is_suspect).
 ///
 /// # Safety
 /// As for [`examine`].
@@ -90,7 +90,7 @@ unsafe fn sift<F: Format, const ROWS: usize, const COLS: usize>(
         array::from_fn(|i| array::from_fn(|j| epilogue.layer.get_or_zero(rows[i], cols[j])));
     bit_for_each::<ROWS, COLS>(|i, j| {
         let ([row], col) = (of_rows[i], of_cols[j]);
-        guard::is_suspect(sum_of(stored[i][j], row, col), row, col)
+        Tolerance::of(epilogue.product.slice).is_suspect(sum_of(stored[i][j], row, col), row, col)
     })
 }
 

@@ -48,7 +48,7 @@ pub fn launch(m: usize, n: usize, slices: Slices, sms: u32) -> Launch {
 }
 
 product_kernels! {
-    #[kernel(arch = "sm_90a", block = BLOCK, blocks_per_sm = 1, cluster = CLUSTER)]
+    #[kernel(arch = "sm_90a", block = BLOCK, blocks_per_sm = 1, cluster = CLUSTER, dependent_launch)]
     run(stages: Stages, trays: Trays, full: StageBarriers, empty: StageBarriers);
     split_wgmma: Fp16x3;
     split_wgmma_bf16: Bf16x6;

@@ -40,13 +40,13 @@ pub fn pin_word(mut word: u32) -> u32 {
 ///
 /// rustc has no attribute for launch bounds, and aligns no parameter beyond 16 bytes. Both go in as
 /// marked comments, which the builder applies to the head of the entry. PTX names the parameters
-/// `NAME_param_0` and so on, which `$param` must match. Another comment tells the runtime whose
-/// kernel it is.
+/// `NAME_param_0` and so on, which `$param` must match. Other comments tell the runtime whose
+/// kernel it is, and where a dependent launch waits.
 #[doc(hidden)]
 #[macro_export]
 #[allow_internal_unstable(abi_ptx, asm_experimental_arch)]
 macro_rules! ptx_entry {
-    ($arch:literal, $name:ident($($param:ident: $ty:ty),*), [$($directive:literal = $value:expr),*]) => {
+    ($arch:literal, $name:ident($($param:ident: $ty:ty),*), [$($directive:literal = $value:expr),*], [$($note:literal)?]) => {
         #[allow(unexpected_cfgs)]
         const _: () = {
             #[cfg(warpsmith_arch = $arch)]
@@ -58,6 +58,8 @@ macro_rules! ptx_entry {
                         concat!("// warpsmith-module ", module_path!()),
                         options(nomem, nostack),
                     );
+                    // This is not `nomem`, so that no access moves above it.
+                    $(::core::arch::asm!(concat!("// warpsmith-", $note), options(nostack));)?
                     $(::core::arch::asm!(
                         concat!("// warpsmith-directive ", $directive, " {}"),
                         const $value,
