@@ -99,3 +99,49 @@ pub(crate) fn fill(matrices: &mut [Matrix], from: Distribution, seed: u64, progr
         step();
     });
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::matrix::Size;
+
+    fn factors(name: &str, [m, n, k]: [usize; 3], seed: u64) -> [Matrix; 2] {
+        let mut factors = [(m, k), (k, n)].map(|(r, c)| Matrix::zeros(Size::new(r, c)).unwrap());
+        fill(&mut factors, Distribution::named(name).unwrap(), seed, &Progress::default());
+        factors
+    }
+
+    #[test]
+    fn the_seed_alone_decides_the_values_at_any_size() {
+        for name in Distribution::all().map(Distribution::name) {
+            let bits = |sides, seed| {
+                let bits = |matrix: Matrix| matrix.values().iter().map(|x| x.to_bits()).collect();
+                factors(name, sides, seed).map::<_, Vec<u32>>(bits)
+            };
+            for sides in [[0, 3, 2], [3, 0, 2], [3, 2, 0], [1, 1, 1], [7, 130, 33]] {
+                assert_eq!(bits(sides, 1), bits(sides, 1), "{name}");
+            }
+            assert!(name == "decaying" || bits([40; 3], 1) != bits([40; 3], 2), "{name}");
+        }
+    }
+
+    #[test]
+    fn an_orthogonal_matrix_times_its_transpose_is_the_identity() {
+        for side in [1, 2, 67, 96] {
+            let [q, transpose] = factors("orthogonal", [side; 3], 0);
+            for (row, col) in (0..side * side).map(|nth| (nth / side, nth % side)) {
+                let term = |k| f64::from(q[(row, k)]) * f64::from(transpose[(k, col)]);
+                assert!(((0..side).map(term).sum::<f64>() - f64::from(row == col)).abs() < 2e-7);
+            }
+            assert!(side < 10 || q.values().iter().all(|x| x.abs() < 0.7), "it is well mixed");
+        }
+    }
+
+    #[test]
+    fn the_rows_of_a_softmax_add_up_to_one() {
+        for name in ["softmax", "sharp-softmax", "causal"] {
+            let [a, _] = factors(name, [20, 1, 300], 0);
+            assert!((0..20).all(|row| (a.row(row).iter().sum::<f32>() - 1.0).abs() < 1e-5));
+        }
+    }
+}

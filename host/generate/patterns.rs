@@ -99,10 +99,9 @@ impl Cell {
         (0..count).any(|nth| (self.row, self.col) == (at(nth, rows), at(2 * nth % count, cols)))
     }
 
-    /// Gaussian, but for a first row of ones with so many zeros among them.
+    /// Gaussian, but for a first row of ones that ends in so many zeros.
     fn with_gaps(&mut self, count: usize) -> f64 {
-        let is_gap = |nth| self.col == nth * self.size.cols / count;
-        if self.row > 0 { self.z() } else { f64::from(!(0..count).any(is_gap)) }
+        if self.row > 0 { self.z() } else { f64::from(self.col + count < self.size.cols) }
     }
 
     /// Random numbers that belong to an index, whichever cell asks.

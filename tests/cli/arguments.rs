@@ -15,7 +15,7 @@ pub fn all() -> Vec<Trial> {
 }
 
 fn bad_arguments_are_named() {
-    let cases: [(&str, &[&str]); 23] = [
+    let cases: [(&str, &[&str]); 25] = [
         ("matmul", &["required", "<M> <N> <K>"]),
         ("matmul 3 4", &["one side (N) or three (M N K), not 2"]),
         ("matmul -3", &["'-3'", "whole number"]),
@@ -26,6 +26,8 @@ fn bad_arguments_are_named() {
         ("sum", &["required", "<N>"]),
         ("transpose 3 --a a.npy", &["cannot be used with"]),
         ("sum --a a.npy --seed 1", &["cannot be used with"]),
+        ("sum 3 --data softmax", &["`--data softmax` is for `matmul`", "`gaussian`"]),
+        ("matmul 3 --data softmx", &["'softmx'", "sharp-softmax"]),
         ("vecadd 3 --assume header", &["cannot be used with"]),
         (
             "matmul 3 --kernel saxpy",

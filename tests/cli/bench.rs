@@ -15,6 +15,7 @@ pub fn all() -> Vec<Trial> {
         a_file_that_is_no_run_is_refused,
         no_gpu_is_no_reason_to_suggest_a_backend,
         the_tables_show_peers_targets_and_skipped_cases,
+        the_library_has_tables_of_its_own,
         a_filter_narrows_a_saved_run,
         every_form_is_made_from_a_saved_run,
         a_wrong_result_fails_the_run,
@@ -23,6 +24,7 @@ pub fn all() -> Vec<Trial> {
         a_baseline_needs_only_the_documented_keys,
     ];
     trials.extend(needing(Arch::Sm75, crate::trials![a_filtered_run_on_the_gpu_can_be_read_back]));
+    trials.extend(needing(Arch::Sm90a, crate::trials![the_library_is_measured_beside_tf32]));
     trials
 }
 
@@ -104,6 +106,34 @@ fn the_tables_show_peers_targets_and_skipped_cases() {
     assert_has(&squeezed(&machine_with_a_varied_run().text("bench --from run.json")), &phrases);
 }
 
+fn the_library_has_tables_of_its_own() {
+    let case = |data, ms, skipped: f64| {
+        let tiers = json!({
+            "fp16x3": 1.0 - skipped, "bf16x6": 0, "fma": 0, "skipped": skipped,
+            "second_attempt": false,
+        });
+        let tf32 = json!({ "peer": "cuBLAS TF32", "peer_ms": 0.4, "peer_error": 3e-4 });
+        let more = json!({
+            "auto": true, "data": data, "tiers": tiers, "relative_error": 2e-7, "error_met": true,
+            "peer_error": 1e-6, "other_peers": [tf32],
+        });
+        row("split-wgmma", 9, ms, more)
+    };
+    let cases = [case("softmax", 1.25, 0.0), case("banded", 0.3125, 0.75)];
+    let slower_softmax = [case("banded", 0.3125, 0.75), case("softmax", 2.0, 0.0)];
+    let run = run_of(&[&cases[..], &[case("ambush", 25.0, 0.0)]].concat());
+    let machine = machine_with(&[("old.json", run), ("new.json", run_of(&slower_softmax))]);
+    let phrases = [
+        "banded 9x9x9 fp16x3 25%, skipped 75% 0.312 8.00x 2.0e-7 met 2.50 1.0e-6 0.400 3.0e-4",
+        "geometric mean of the speed-ups is 4.00x (3.00x: met)",
+        "on hostile values",
+    ];
+    assert_has(&squeezed(&machine.text("bench --from old.json")), &phrases);
+
+    let (_, stderr) = machine.run("bench --from new.json --baseline old.json", 1);
+    assert!(stderr.contains("library f32 9x9x9 softmax") && !stderr.contains("banded"), "{stderr}");
+}
+
 fn a_filter_narrows_a_saved_run() {
     let machine = machine_with_a_varied_run();
     let results = &machine.json("bench auto --from run.json")["results"];
@@ -124,7 +154,7 @@ fn every_form_is_made_from_a_saved_run() {
     assert_eq!(machine.text("bench --from run.json --csv"), csv);
     assert_has(
         &csv,
-        &["\n\"Card, Mark <2>\",matmul,tiled,true,f32,256x256x256,true,,5.0,", ",old\n"],
+        &["\n\"Card, Mark <2>\",matmul,tiled,true,f32,256x256x256,true,,5.0,", ",old,"],
     );
     assert_eq!(csv.lines().count(), 5);
 
@@ -194,4 +224,15 @@ fn a_filtered_run_on_the_gpu_can_be_read_back() {
 
     fs::write(machine.path("run.json"), run.to_string()).unwrap();
     assert_eq!(machine.json("bench --from run.json"), run);
+}
+
+fn the_library_is_measured_beside_tf32() {
+    let run = Machine::as_it_is().json("bench lognormal");
+    let [row] = &run["results"].as_array().unwrap()[..] else { panic!("{run:#}") };
+    assert!(row["verified"] == true && row["tiers"]["bf16x6"] == 1.0, "{row:#}");
+    if warpsmith::peers::has_cublas() {
+        // A handle in the wrong mode would have the error of the other.
+        let [sgemm, tf32] = [row, &row["other_peers"][0]].map(|of| of["peer_error"].as_f64());
+        assert!(row["error_met"] == true && sgemm < Some(1e-5) && tf32 > Some(1e-4), "{row:#}");
+    }
 }

@@ -18,6 +18,8 @@ pub fn all() -> Vec<Trial> {
         other_types_and_column_order_are_read,
         rounding_to_f32_is_reported,
         sixteen_bit_types_round_the_inputs_and_the_result,
+        the_tiers_are_reported,
+        repaired_cells_are_listed,
         a_fallback_is_reported,
         shapes_that_do_not_fit_are_both_shown,
         a_bad_file_is_named_and_the_old_result_kept,
@@ -86,14 +88,40 @@ fn sixteen_bit_types_round_the_inputs_and_the_result() {
     machine.refuses(&format!("{MULTIPLY} --dtype f16"), 2, &phrases);
 }
 
-fn a_fallback_is_reported() {
+const SPLIT: &str = "--backend emulator --kernel split-wgmma";
+
+fn the_tiers_are_reported() {
     let machine = with_inputs();
     machine.save("a.npy", &[2, 3], &[1.0, 2.0, 3.0, 4.0, f32::INFINITY, 6.0]);
-    let arguments = format!("{MULTIPLY} --backend emulator --kernel split-wgmma");
-    assert_has(&machine.text(&arguments), &["split-wgmma fell back to", "NaN or infinity"]);
+    let report = machine.json(&format!("{MULTIPLY} {SPLIT}"));
+    assert_verified(&report, "emulator", "split-wgmma");
+    assert!(report["tiers"]["fp16x3"] == 1.0 && report["fallback"].is_null(), "{report:#}");
+    assert_eq!(machine.load("c.npy").1, [58.0, 64.0, f32::INFINITY, f32::INFINITY]);
+
+    let wide = machine.text(&format!("matmul 50 --data rescaled {SPLIT}"));
+    assert_has(&wide, &["\ntiers     bf16x6 100%"]);
+}
+
+fn repaired_cells_are_listed() {
+    let machine = with_inputs();
+    // In fp16 the 1e30 leaves nothing of its neighbours, and in the second column it meets a zero.
+    machine.save("a.npy", &[2, 3], &[1f32, 2.0, 3.0, 1e30, 5.0, 6.0]);
+    machine.save("b.npy", &[3, 2], &[1f32, 0.0, 9.0, 10.0, 11.0, 12.0]);
+    let arguments = format!("{MULTIPLY} {SPLIT}");
+    assert_has(&machine.text(&arguments), &["1 cell repaired"]);
+    let report = machine.json(&arguments);
+    assert!(report["repaired_cells"] == 1 && report["repaired"] == json!([[1, 1]]), "{report:#}");
+    assert_eq!(machine.load("c.npy").1[3], 122.0);
+}
+
+fn a_fallback_is_reported() {
+    let machine = with_inputs();
+    machine.save("a.npy", &[2, 3], &[1.0, 2.0, 3.0, 4.0, f32::MAX, 6.0]);
+    let arguments = format!("{MULTIPLY} {SPLIT}");
+    assert_has(&machine.text(&arguments), &["FMA 100%", "split-wgmma fell back to", "f32::MAX"]);
     let report = machine.json(&arguments);
     assert_verified(&report, "emulator", "pipelined");
-    assert_eq!(report["fallback"]["from"], "split-wgmma");
+    assert!(report["fallback"]["from"] == "split-wgmma" && report["tiers"]["fma"] == 1.0);
     assert_eq!(machine.load("c.npy").1, [58.0, 64.0, f32::INFINITY, f32::INFINITY]);
 }
 

@@ -1,6 +1,10 @@
 //! The command on a real GPU.
 
 use libtest_mimic::Trial;
+use warpsmith::Progress;
+use warpsmith::dtype::Dtype;
+use warpsmith::generate::Distribution;
+use warpsmith::problem::{Op, Problem, Task};
 use warpsmith_device::kernel::Arch;
 use warpsmith_runtime::list_gpus;
 use warpsmith_test_support::should_run_on_gpu;
@@ -16,6 +20,7 @@ pub fn all() -> Vec<Trial> {
     let hopper = crate::trials![
         the_main_job_runs_on_the_tensor_cores,
         so_do_the_users_matrices,
+        so_does_a_softmax_output,
         so_do_16_bit_floats
     ];
     needing(Arch::Sm75, any_card).chain(needing(Arch::Sm90a, hopper)).collect()
@@ -82,8 +87,21 @@ fn so_do_the_users_matrices() {
 
     values[0] = f32::NAN;
     let (report, product) = multiply(&values);
-    assert_verified(&report, "gpu", "pipelined");
+    assert_verified(&report, "gpu", "split-wgmma");
     assert_eq!(product.iter().filter(|value| value.is_nan()).count(), 2 * side - 1);
+}
+
+fn so_does_a_softmax_output() {
+    let (machine, side) = (Machine::as_it_is(), 1500);
+    let task = Task::new(Op::Matmul, &[side; 3], Dtype::F32).unwrap();
+    let softmax = Distribution::named("softmax").unwrap();
+    let problem = Problem::random(task, softmax, 0, &Progress::default()).unwrap();
+    for (name, matrix) in ["a.npy", "b.npy"].into_iter().zip(problem.inputs()) {
+        machine.save(name, &[side as u64; 2], matrix.values());
+    }
+    let report = machine.json("matmul --a a.npy --b b.npy");
+    assert_verified(&report, "gpu", "split-wgmma");
+    assert!(report["tiers"]["fp16x3"].as_f64() > Some(0.999), "{report:#}");
 }
 
 fn so_do_16_bit_floats() {

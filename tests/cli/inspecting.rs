@@ -89,9 +89,11 @@ fn explain_covers_every_kernel_and_each_of_its_launches() {
         let report =
             Machine::without_gpu().json(&format!("explain {} 70 --deadline 300", kernel.name));
         assert!(report["global_load_sectors"].as_u64() > Some(0) && report["limit"].is_string());
-        // Rows of 70 halves need padding.
-        let launches =
-            if matches!(kernel.name, "wgmma" | "split-mma" | "split-wgmma") { 3 } else { 1 };
+        let launches = match kernel.name {
+            "split-mma" | "split-wgmma" => 5,
+            "wgmma" => 3, // Rows of 70 halves need padding.
+            _ => 1,
+        };
         assert_eq!(report["launches"].as_array().unwrap().len(), launches);
     }
 }

@@ -15,6 +15,7 @@ pub fn beside_others() -> Vec<Case> {
     cases![
         threads_share_the_scratch_of_the_tuned_kernels,
         it_works_on_the_callers_buffers_and_stream,
+        a_breakdown_names_the_repaired_cells_in_any_layout,
         a_card_opened_twice_is_two_devices,
     ]
 }
@@ -73,6 +74,24 @@ fn it_works_on_the_callers_buffers_and_stream(_: &Device) {
     }
 }
 
+fn a_breakdown_names_the_repaired_cells_in_any_layout(device: &Device) {
+    const SIDE: usize = 2560;
+    // Beside the 1e30 the rest of row 7 underflows, which matters only where it meets the zero.
+    let [a, b] = [(7 * SIDE, 1e30), (300, 0.0)].map(|(place, value)| {
+        let mut values = vec![1.0_f32; SIDE * SIDE];
+        values[place] = value;
+        device.upload(SIDE, SIDE, &values).unwrap()
+    });
+    let mut c = device.zeros(SIDE, SIDE).unwrap();
+    let by_rows = device.gemm_with_breakdown(1.0, &a, &b, 0.0, &mut c).unwrap();
+    assert_eq!(c.to_vec().unwrap()[7 * SIDE + 300], (SIDE - 1) as f32);
+    let by_columns = device.gemm_with_breakdown(2.0, &a, &b, 0.0, c.view_mut().t()).unwrap();
+    // Not every card has a split kernel.
+    let repaired = by_rows.kernel.starts_with("split").then_some((7, 300));
+    assert_eq!(by_rows.repaired, Vec::from_iter(repaired));
+    assert_eq!(by_columns, by_rows);
+}
+
 fn a_card_opened_twice_is_two_devices(device: &Device) {
     let a: Matrix = Device::gpu(0).unwrap().zeros(2, 2).unwrap();
     assert!(matches!(device.sum(&a), Err(Error::WrongDevice)));
@@ -115,7 +134,7 @@ fn a_full_card_takes_a_leaner_kernel_and_recovers(device: &Device) {
     let mut c = device.zeros(SIDE, SIDE).unwrap();
     let is_product = |c: &Matrix| c.to_vec().unwrap().iter().all(|&x| x == SIDE as f32);
 
-    // This leaves room to load kernels, but not for the planes of even one matrix.
+    // This leaves room to load kernels, but not for the pieces of even one matrix.
     let ballast: Matrix = device.zeros(1, (free_on_gpu() - 100_000_000) / 4).unwrap();
     device.gemm(1.0, &a, &a, 0.0, &mut c).unwrap();
     assert!(is_product(&c));

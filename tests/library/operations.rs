@@ -21,6 +21,7 @@ pub fn all() -> Vec<Case> {
         a_leading_dimension_may_leave_the_last_row_short,
         empty_matrices_may_have_any_other_side,
         plain_arithmetic_returns_a_times_the_identity_exactly,
+        a_breakdown_comes_with_the_product,
         threads_share_a_device,
     ]
 }
@@ -118,6 +119,16 @@ fn plain_arithmetic_returns_a_times_the_identity_exactly(device: &Device) {
     let product = device.with_arithmetic(Arithmetic::Fma).matmul(&a, &identity).unwrap();
     assert!(product.to_vec().unwrap() == values);
     check_gemm::<bf16>(&device.with_arithmetic(Arithmetic::Fma), [30, 20, 10], (1.0, 0.0), rng);
+}
+
+fn a_breakdown_comes_with_the_product(device: &Device) {
+    let rng = &mut rng(5);
+    let [a, b, mut c] = [(); 3].map(|()| Model::<f32>::new(device, (9, 9), rng));
+    let plain = device.gemm_with_breakdown(2.0, a.view(), b.view(), 1.0, c.view_mut()).unwrap();
+    c.assert_became(|row, col, old| 2.0 * dot(&a, &b, (row, col)) + old);
+    assert!(plain.fma == 1.0 && !plain.kernel.is_empty(), "{plain:?}");
+    let nothing = device.gemm_with_breakdown(0.0, a.view(), b.view(), 1.0, c.view_mut()).unwrap();
+    assert!(nothing.skipped == 1.0 && nothing.kernel.is_empty(), "{nothing:?}");
 }
 
 fn threads_share_a_device(device: &Device) {

@@ -2,6 +2,7 @@
 
 mod drift;
 mod guard;
+mod kinds;
 mod ranges;
 mod zeros;
 
@@ -22,7 +23,9 @@ const SHAPE: Shape = shape(45, 70, 75);
 pub fn register(suite: &mut Suite) {
     for kernel in catalog::kernels_of(Op::Matmul).filter(|kernel| kernel.name.starts_with("split"))
     {
-        for register in [ranges::register, guard::register, zeros::register, drift::register] {
+        for register in
+            [ranges::register, guard::register, zeros::register, drift::register, kinds::register]
+        {
             register(suite, kernel);
         }
     }
@@ -58,7 +61,7 @@ fn run_within_bound(device: &Device, kernel: &Kernel, problem: &Problem) -> (Mat
     let underflow = if k > 96.0 { 64.0 } else { 32.0 };
     let units = match (tier_of(&breakdown), kernel.name) {
         (Tier::Fp16x3, "split-wgmma") => 68.0 + underflow + k / 64.0,
-        (Tier::Fp16x3, _) => 47.0 + underflow + k / 32.0,
+        (Tier::Fp16x3, _) => 46.0 + underflow + k / 32.0,
         (Tier::Bf16x6, "split-wgmma") => 28.0 + k / 32.0,
         (Tier::Bf16x6, _) => 18.0 + k / 16.0,
         (Tier::Fma, _) => k,

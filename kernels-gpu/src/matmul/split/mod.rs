@@ -27,9 +27,14 @@
 //! [`block_sliced`](super::block_sliced). Each [`slice`](mod@slice) is then a product of its own,
 //! with its own scales and layer, and a last kernel adds the layers up.
 //!
-//! [`packed`] is the layout of the split operands, [`lines`] what is known of each row and column,
-//! and [`peak`] and [`tally`] how that is found. Each [`product`] skips [`zero_steps`], and ends in the [`epilogue`],
-//! which adds back the [`drift`]. [`mainloop`] and [`trays`] are parts of `wgmma`.
+//! | part | modules |
+//! |---|---|
+//! | the split operands | [`packed`] is their layout, and [`zero_steps`] what a product may skip |
+//! | each row and column | [`lines`] is what is known of it, which [`peak`] and [`tally`] find |
+//! | the guard | [`signature`] is its quickest test, and [`suspects`] shares out its work |
+//! | both products | [`product`] is their start, and [`epilogue`] their end, which adds back the [`drift`] |
+//! | `wgmma` alone | [`mainloop`] and [`trays`] |
+//!
 //! docs/accuracy.md derives the error bound.
 
 pub mod drift;
