@@ -45,6 +45,7 @@ pub struct Cli {
 pub enum Command {
     /// Multiply matrices: C (M x N) = A (M x K) * B (K x N)
     #[command(override_usage = MATMUL_USAGE, after_help = examples::MATMUL)]
+    #[command(mut_arg("data", |data| data.value_parser(distribution(|_| true))))]
     Matmul(MatmulArgs),
     /// Add two vectors, or two arrays of one shape: c = a + b
     #[command(after_help = examples::VECADD)]
@@ -186,8 +187,8 @@ pub struct RunArgs {
     /// The threads of a block, for kernels that take any
     #[arg(long, value_name = "X[,Y]", value_parser = block)]
     block: Option<Dim3>,
-    /// What random inputs are drawn from; only a matmul takes more than `uniform` and `gaussian`
-    #[arg(long, value_name = "KIND", value_parser = distribution(), default_value = "uniform")]
+    /// What random inputs are drawn from
+    #[arg(long, value_name = "KIND", value_parser = distribution(Distribution::is_noise), default_value = "uniform")]
     pub data: Distribution,
     /// The seed of random inputs
     #[arg(long, value_name = "N", default_value_t = 0)]
@@ -269,15 +270,6 @@ pub fn parse() -> Cli {
             .override_usage(MATMUL_USAGE)
             .error(ErrorKind::WrongNumberOfValues, message)
             .exit();
-    }
-    if let Command::Vecadd(PairArgs { run, .. })
-    | Command::Saxpy(PairArgs { run, .. })
-    | Command::Sum(SumArgs { run, .. })
-    | Command::Transpose(TransposeArgs { run, .. }) = &cli.command
-        && !run.data.is_noise()
-    {
-        let message = format!("`--data {}` is for `matmul`; use `uniform` or `gaussian`", run.data);
-        Cli::command().error(ErrorKind::InvalidValue, message).exit();
     }
     if let Command::Learn(args) = &cli.command
         && args.has_name_before_action()
@@ -394,9 +386,11 @@ impl RunArgs {
     }
 }
 
-fn distribution() -> impl TypedValueParser<Value = Distribution> {
+fn distribution(
+    is_offered: fn(Distribution) -> bool,
+) -> impl TypedValueParser<Value = Distribution> {
     let value = |of: Distribution| PossibleValue::new(of.name()).help(of.about());
-    PossibleValuesParser::new(Distribution::all().map(value))
+    PossibleValuesParser::new(Distribution::all().filter(|&of| is_offered(of)).map(value))
         .try_map(|name| Distribution::named(&name).ok_or("no such kind"))
 }
 

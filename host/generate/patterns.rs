@@ -70,8 +70,9 @@ pub const RESCALED_ROWS: Pattern = Cells(|cell| cell.z() / cell.scale_of(cell.ro
 pub const DECAYING: Pattern = Cells(|cell| (cell.row.abs_diff(cell.col) as f64 / -20.0).exp());
 
 pub const HUGE: Pattern = Cells(|cell| 1e18 * cell.z());
-/// The first value of a row makes the others underflow, which matters only where it meets a gap.
-pub const SPIKES: Pattern = Cells(|cell| if cell.col == 0 { 1e12 } else { cell.z() });
+/// The first two values of a row make the others underflow. That matters only where they meet a gap,
+/// but elsewhere their terms nearly cancel, so the guard has to look into every cell.
+pub const SPIKES: Pattern = Cells(|cell| if cell.col < 2 { 2f64.powi(44) } else { cell.z() });
 pub const THREE_GAPS: Pattern = Cells(|cell| cell.with_gaps(3));
 pub const FIVE_GAPS: Pattern = Cells(|cell| cell.with_gaps(5));
 
@@ -99,9 +100,12 @@ impl Cell {
         (0..count).any(|nth| (self.row, self.col) == (at(nth, rows), at(2 * nth % count, cols)))
     }
 
-    /// Gaussian, but for a first row of ones that ends in so many zeros.
+    /// Gaussian, but for two rows that nearly cancel, and that end in so many zeros.
     fn with_gaps(&mut self, count: usize) -> f64 {
-        if self.row > 0 { self.z() } else { f64::from(self.col + count < self.size.cols) }
+        match [1.0, 2f64.powi(-13) - 1.0].get(self.row) {
+            Some(value) => value * f64::from(self.col + count < self.size.cols),
+            None => self.z(),
+        }
     }
 
     /// Random numbers that belong to an index, whichever cell asks.

@@ -26,7 +26,7 @@ fn bad_arguments_are_named() {
         ("sum", &["required", "<N>"]),
         ("transpose 3 --a a.npy", &["cannot be used with"]),
         ("sum --a a.npy --seed 1", &["cannot be used with"]),
-        ("sum 3 --data softmax", &["`--data softmax` is for `matmul`", "`gaussian`"]),
+        ("sum 3 --data softmax", &["'softmax'", "uniform, gaussian]"]),
         ("matmul 3 --data softmx", &["'softmx'", "sharp-softmax"]),
         ("vecadd 3 --assume header", &["cannot be used with"]),
         (

@@ -81,6 +81,15 @@ impl<const LEN: usize> SharedArray<u32, LEN> {
         // SAFETY: the address is checked.
         unsafe { target::atomic_max_shared_u32(self.checked_address(index), value) }
     }
+
+    /// Sets some `bits` of an element in one indivisible step, and returns what it held.
+    /// Panics if there is no element at `index`.
+    #[inline(always)]
+    #[track_caller]
+    pub fn atomic_or(self, index: usize, bits: u32) -> u32 {
+        // SAFETY: the address is checked.
+        unsafe { target::atomic_or_shared_u32(self.checked_address(index), bits) }
+    }
 }
 
 /// A row-major matrix in shared memory. Declare it as a `#[shared]` parameter of the kernel.

@@ -17,6 +17,7 @@ use crate::inputs::{Rng, about, in_order, product, random, shape};
 pub fn register(suite: &mut Suite, kernel: &'static Kernel) {
     cases!(suite, On::Both, kernel:
         sums_do_not_shrink,
+        nor_do_they_where_one_side_has_few_digits,
         positive_sums_do_not_drift,
         whole_numbers_stay_exact,
         the_identity_changes_at_most_the_last_bit,
@@ -44,6 +45,16 @@ fn sums_do_not_shrink(device: &Device, kernel: &Kernel) {
     for (problem, tier) in [(&plain, Fp16x3), (&wide, Bf16x6)] {
         let growth = growth(problem, &run_in(tier, device, kernel, problem).0);
         assert!(growth.abs() < 2e-8, "{tier:?}: {growth:e}");
+    }
+}
+
+fn nor_do_they_where_one_side_has_few_digits(device: &Device, kernel: &Kernel) {
+    // Signs, and weights that were stored as fp16. With nothing added back, they lose up to 8e-8.
+    for shorten in [f32::signum, |x| warpsmith::f16::from_f32(x).to_f32()] {
+        let value = |rng: &mut Rng, _, _| about(rng, 1.0);
+        let problem = product(shape(40, 60, 224), value, |rng, _, _| shorten(about(rng, 1.0)));
+        let growth = growth(&problem, &run_in(Fp16x3, device, kernel, &problem).0);
+        assert!(growth.abs() < 3.5e-8, "{growth:e}");
     }
 }
 
@@ -75,6 +86,13 @@ fn whole_numbers_stay_exact(device: &Device, kernel: &Kernel) {
             assert_same(&run_in(Fp16x3, device, kernel, &problem).0, &in_order(&problem));
         }
     }
+    // Counts, with a large one in every line.
+    let count = |rng: &mut Rng, k, large_at| {
+        if k == large_at { 2049.0 } else { rng.random_range(0..20_u8).into() }
+    };
+    let problem =
+        product(shape(9, 20, 64), |rng, _, k| count(rng, k, 0), |rng, k, _| count(rng, k, 1));
+    assert_same(&run_in(Fp16x3, device, kernel, &problem).0, &in_order(&problem));
 }
 
 fn the_identity_changes_at_most_the_last_bit(device: &Device, kernel: &Kernel) {

@@ -18,6 +18,7 @@ pub fn register(suite: &mut Suite, kernel: &'static Kernel) {
         losses_that_all_lean_one_way_keep_the_bound,
         any_mix_of_exponents_keeps_the_bound_in_fp16,
         values_that_meet_zeros_hide_no_other_loss,
+        no_term_vouches_for_another_slice,
         a_few_uncertified_cells_are_repaired,
         a_cell_may_be_repaired_in_several_slices,
         too_many_that_the_probes_missed_go_to_bf16,
@@ -103,6 +104,23 @@ fn values_that_meet_zeros_hide_no_other_loss(device: &Device, kernel: &Kernel) {
     assert_eq!(repaired, spoilt);
     let in_b = product(shape(n, m, 21), quiet, |rng, k, i| loud(rng, i, k));
     assert_eq!(run_in(Fp16x3, device, kernel, &in_b).1.repaired.len(), spoilt.len());
+}
+
+fn no_term_vouches_for_another_slice(device: &Device, kernel: &Kernel) {
+    // In the first slice the row is too small to have a peak, and all of it underflows. A later
+    // term would look huge in that slice's scale.
+    let shape = shape(1, 1, 320);
+    assert!(slices_of(device, kernel, shape) > 1);
+    let a = |_: &mut Rng, _, k| match k {
+        1..128 => f32::from_bits(63),
+        _ => 4.0 * f32::from(k == 255),
+    };
+    let b = |_: &mut Rng, k, _| match k {
+        0 => 2f32.powi(89),
+        1..128 => 0.99 * 2f32.powi(50),
+        _ => 2f32.powi(-74) * f32::from(k == 255),
+    };
+    assert_eq!(run_in(Fp16x3, device, kernel, &product(shape, a, b)).1.repaired, [(0, 0)]);
 }
 
 fn a_few_uncertified_cells_are_repaired(device: &Device, kernel: &Kernel) {

@@ -13,6 +13,7 @@ use crate::inputs::{Rng, about, product, shape};
 pub fn register(suite: &mut Suite, kernel: &'static Kernel) {
     cases!(suite, On::Both, kernel:
         exact_zeros_need_no_repair,
+        lines_that_interleave_raise_no_alarm,
         steps_of_zeros_are_skipped,
         a_tile_may_have_no_step_at_all,
         nan_and_infinity_stay_on_the_tensor_cores,
@@ -43,6 +44,18 @@ fn exact_zeros_need_no_repair(device: &Device, kernel: &Kernel) {
         let zeros = Vec::from_iter(exact_cells(&problem).filter(|exact| exact.magnitude == 0.0));
         assert!(zeros.len() > 1000);
         assert!(!zeros.iter().any(|zero| breakdown.repaired.contains(&zero.cell)), "{breakdown:?}");
+    }
+}
+
+fn lines_that_interleave_raise_no_alarm(device: &Device, kernel: &Kernel) {
+    for (stride, width) in [(2, 1), (8, 1), (32, 1), (2, 4), (4, 8)] {
+        // A line's first value is large, and all its others underflow.
+        let value = |rng: &mut Rng, line: usize, k: usize| match k / width % stride {
+            residue if residue != line % stride => 0.0,
+            _ => about(rng, if k == line % stride * width { 1.0 } else { 1e-9 }),
+        };
+        let problem = product(shape(45, 70, 150), value, |rng, k, col| value(rng, col, k));
+        assert_eq!(run_in(Fp16x3, device, kernel, &problem).1.repaired, []);
     }
 }
 

@@ -96,6 +96,7 @@ atomics! {
     atomic_swap_global_f32(usize, f32) = update_global |_, new: f32| new;
     atomic_add_shared_u32(u32, u32) = update_shared u32::wrapping_add;
     atomic_max_shared_u32(u32, u32) = update_shared u32::max;
+    atomic_or_shared_u32(u32, u32) = update_shared |old: u32, bits| old | bits;
 }
 
 /// The L2 cache does this addition, and it flushes subnormals to zero.

@@ -54,9 +54,12 @@ pub fn is_offered(gpu: &GpuInfo) -> bool {
 
 /// The same module with the wait in place of the comment, if it has that.
 pub fn with_waits(module: &str) -> Option<String> {
+    let is_below = |number: &str, least| number.parse().is_ok_and(|number: f32| number < least);
     let upgrade = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
-        [".version", version] if version < "7.8" => ".version 7.8\n".to_owned(),
-        [".target", target] if target < "sm_90" => ".target sm_90\n".to_owned(),
+        [".version", version] if is_below(version, 7.8) => ".version 7.8\n".to_owned(),
+        [".target", target] if is_below(target.trim_start_matches("sm_"), 90.0) => {
+            ".target sm_90\n".to_owned()
+        }
         _ => line.replace(COMMENT, "griddepcontrol.wait;"),
     };
     module.contains(COMMENT).then(|| module.split_inclusive('\n').map(upgrade).collect())

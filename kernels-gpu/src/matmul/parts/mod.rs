@@ -5,3 +5,4 @@ pub mod outbox;
 pub mod pad;
 pub mod ring;
 pub mod tiles;
+pub mod warps;

@@ -38,9 +38,11 @@ impl<F: Format> Epilogue<F> {
         let Product { slice, layers, status, .. } = product;
         // SAFETY: the caller's promise.
         let layer = unsafe { layers.matrix_unchecked(slice.nth, slice.a.rows(), slice.b.cols()) };
-        // SAFETY: likewise.
-        let lifts =
-            if F::TIER == Tier::Bf16x6 { unsafe { status.survey() }.lifts() } else { [0; 2] };
+        let lifts = match F::TIER {
+            // SAFETY: likewise.
+            Tier::Bf16x6 => unsafe { status.survey() }.lifts(),
+            _ => [0; 2],
+        };
         let is_guarded = is_guarded && F::TIER == Tier::Fp16x3;
         Self {
             layer,
@@ -63,14 +65,14 @@ impl<F: Format> Epilogue<F> {
         array::from_fn(|i| unsafe { self.product.lines.summary(first + i * apart) })
     }
 
-    /// The summary of a column of B.
+    /// The summary of a column of B. Columns beyond C get any.
     ///
     /// # Safety
     /// The column must be in a tile of C.
     #[inline(always)]
     #[track_caller]
     pub unsafe fn of_col(self, col: usize) -> Summary {
-        // SAFETY: the caller's promise.
+        // SAFETY: that overhangs B's lines by at most a tile of them, and A's come next.
         unsafe { self.product.lines.summary(self.product.slice.col_line(col)) }
     }
 

@@ -55,23 +55,30 @@ impl Ceiling {
 /// registers for two words of each.
 #[derive(Clone, Copy)]
 pub struct Summary {
-    /// The ceiling's exponent where an f32 has it, then 7 bits of drift, and the signature.
+    /// The ceiling's exponent where an f32 has it, then 7 bits of drift, a flag, and the signature.
     word: u32,
     /// How large the line is, and how much of it was lost.
     pub norms: Norms,
 }
 
 impl Summary {
+    const IS_ROUNDED: u32 = 1 << 15;
     const DRIFT: u32 = 0x7f << 16;
     /// Those bits alone are a subnormal, and this makes their last one 2^-29.
     const DRIFT_SCALE: f32 = power_of_two(133 - 29);
 
-    /// The `drift` must be below 2^-22.
+    /// The `drift` must be below 2^-22, and the `signature` below 2^15.
     #[inline(always)]
-    pub fn new(ceiling: Ceiling, drift: f32, signature: u16, norms: Norms) -> Self {
+    pub fn new(
+        ceiling: Ceiling,
+        (drift, is_rounded): (f32, bool),
+        signature: u16,
+        norms: Norms,
+    ) -> Self {
         // One last bit changes no sum. With none, an infinite sum would be multiplied by zero.
         let drift = ((drift / Self::DRIFT_SCALE).to_bits() & Self::DRIFT).max(1 << 16);
-        Self { word: ceiling.0.to_bits() | drift | u32::from(signature), norms }
+        let flag = if is_rounded { Self::IS_ROUNDED } else { 0 };
+        Self { word: ceiling.0.to_bits() | drift | flag | u32::from(signature), norms }
     }
 
     /// It gives the scale.
@@ -86,10 +93,16 @@ impl Summary {
         f32::from_bits(self.word & Self::DRIFT) * Self::DRIFT_SCALE
     }
 
+    /// Whether it or its `partner` [is rounded](super::drift::Census::is_rounded).
+    #[inline(always)]
+    pub fn either_is_rounded(self, partner: Self) -> bool {
+        (self.word | partner.word) & Self::IS_ROUNDED != 0
+    }
+
     /// The bits of its [`Signature`](super::signature::Signature).
     #[inline(always)]
     pub fn signature(self) -> u16 {
-        self.word as u16
+        (self.word % Self::IS_ROUNDED) as u16
     }
 }
 

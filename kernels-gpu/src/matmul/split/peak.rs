@@ -11,7 +11,7 @@ const PLACE: u32 = 63;
 pub struct Peak {
     /// Less its last few bits.
     pub magnitude: f32,
-    /// Where it is in the line.
+    /// Where it is in the line. If the magnitude is zero, that may be beyond its end.
     pub k: u32,
 }
 

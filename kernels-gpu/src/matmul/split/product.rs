@@ -68,7 +68,7 @@ impl<F: Format> Product<F> {
     }
 
     /// The steps to take for a square of `N` by `N` tiles of lines, whose first cell is (`top`,
-    /// `left`). A tile that lies below C counts as the last one that does not.
+    /// `left`). A tile that lies outside C counts as the last one that does not.
     #[inline(always)]
     pub fn live_steps<const N: usize>(
         self,
@@ -76,9 +76,13 @@ impl<F: Format> Product<F> {
         (top, left): (usize, usize),
     ) -> LiveSteps<F, N> {
         let Self { slice, zero_steps, .. } = self;
-        let row = |nth: usize| (top + nth * TILE).min(slice.a.rows().saturating_sub(1));
-        let of_a = core::array::from_fn(|nth| (slice.row_line(row(nth)) / TILE) as u32);
-        let of_b = core::array::from_fn(|nth| (slice.col_line(left) / TILE + nth) as u32);
+        let tile_of = |line: usize| (line / TILE) as u32;
+        let tiles = |first_line: usize, from: usize, side: usize| {
+            let last = tile_of(side.wrapping_sub(1));
+            core::array::from_fn(|nth| tile_of(first_line) + last.min(tile_of(from) + nth as u32))
+        };
+        let of_a = tiles(slice.row_line(0), top, slice.a.rows());
+        let of_b = tiles(slice.col_line(0), left, slice.b.cols());
         let zero_steps =
             has_zero_steps.then_some(ZeroSteps::new(zero_steps, slice.partition.depth));
         LiveSteps { zero_steps, layout: self.layout, tiles: [of_a, of_b] }

@@ -13,7 +13,7 @@ use super::lines::{DetailWords, Lines, Span, SummaryWords};
 use super::repack::repack;
 use super::slice::{PartitionWords, Slice};
 use super::status::{Status, Uncertified, Verdict};
-use super::survey::of_this_warp;
+use crate::matmul::parts::warps::of_this_warp;
 use crate::matmul::pipelined::{self, StagesOfA, StagesOfB, TILING, TN};
 use crate::matmul::vectorized::Sums;
 

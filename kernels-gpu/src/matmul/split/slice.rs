@@ -7,7 +7,6 @@ use warpsmith_device::prelude::*;
 
 use super::packed::TILE;
 use crate::matmul::block_sliced::Slices;
-use crate::matmul::parts::tiles::BN;
 
 /// How a product is cut into slices, and those into lines. The host works it out, as a kernel's
 /// parameters take no registers, and whatever it derives from them does.
@@ -17,7 +16,7 @@ pub struct Partition {
     pub slices: usize,
     /// The length of each, which is whole steps. The last may overhang A and B.
     pub depth: usize,
-    /// The lines of a slice that are for the columns of B: whole tiles of C, of either product.
+    /// The lines of a slice that are for the columns of B, in whole tiles.
     pub col_lines: usize,
     /// All its lines. After those of B come the rows of A, in whole tiles.
     pub lines: usize,
@@ -29,7 +28,7 @@ pub type PartitionWords = [usize; 4];
 impl Partition {
     /// That of an m x n result. Sizes that no memory holds saturate.
     pub const fn new(m: usize, n: usize, Slices { count, depth }: Slices) -> Self {
-        let col_lines = n.div_ceil(BN).saturating_mul(BN);
+        let col_lines = n.div_ceil(TILE).saturating_mul(TILE);
         let lines = col_lines.saturating_add(m.div_ceil(TILE).saturating_mul(TILE));
         Self { slices: count, depth, col_lines, lines }
     }
@@ -117,11 +116,12 @@ impl Slice {
         start..self.a.cols().min(start + self.partition.depth)
     }
 
-    /// The two factors of a cell's term. `k` counts from the start of the slice.
+    /// The two factors of a cell's term. `k` counts from the start of the slice, and beyond its end they
+    /// are zeros.
     #[inline(always)]
     #[track_caller]
     pub fn term(self, (row, col): (usize, usize), k: usize) -> (f32, f32) {
-        let k = self.terms().start + k;
+        let k = if k < self.partition.depth { self.terms().start + k } else { usize::MAX };
         (self.a.get_or_zero(row, k), self.b.get_or_zero(k, col))
     }
 

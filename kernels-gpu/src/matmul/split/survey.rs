@@ -15,15 +15,12 @@ use super::lines::{DetailWords, Lines, SummaryWords, TOP};
 use super::packed::{Layout, TILE};
 use super::signature::Signature;
 use super::slice::{Partition, PartitionWords, Slice};
-use super::status::{Finding, Status};
+use super::status::{Finding, Status, most_repairs};
 use super::zero_steps::ZeroSteps;
+use crate::matmul::parts::warps::of_this_warp;
 
 const BLOCK: Dim3 = Dim3::x(256);
 const LANES: usize = warp::LANES as usize;
-
-/// One cell in so many is probed, which is the share that repairs can cope with.
-const CELLS_PER_PROBE: usize = 1024;
-const MOST_PROBES: usize = 1024;
 
 /// The octets that a lane fetches at a time.
 const AT_A_TIME: usize = 8;
@@ -72,26 +69,19 @@ pub unsafe fn split_survey(
     }
 }
 
-/// This warp's share of `0..count`. A short list goes to one warp of each block, and so to many SMs.
-#[inline(always)]
-pub fn of_this_warp(count: usize) -> impl Iterator<Item = usize> {
-    let (warp, blocks) = (thread::thread_idx_x() as usize / LANES, thread::grid_dim_x() as usize);
-    let warps = blocks * thread::block_dim_x() as usize / LANES;
-    grid::steps(warp * blocks + grid::block_col(), count, warps)
-}
-
 /// The slice, row and column of the `nth` probe. The fractions of the multiples of these three
 /// numbers fill a cube evenly, and fall in with no band or stripe of a matrix.
 #[inline(always)]
-pub fn probe(nth: usize, sides: [usize; 3]) -> [usize; 3] {
+fn probe(nth: usize, sides: [usize; 3]) -> [usize; 3] {
     const STRIDES: [u32; 3] = [0x8cb9_2ba7, 0xabc9_8389, 0xd1b5_4a33];
     array::from_fn(|i| ((nth as u32 + 1).wrapping_mul(STRIDES[i]) as usize * sides[i]) >> 32)
 }
 
-/// How many cells are probed, of so many `cells` in all layers.
+/// How many are probed, of so many `cells` in all layers. If repairs could just cope with the
+/// uncertified ones, a single probe would fail.
 #[inline(always)]
-pub fn probes(cells: usize) -> usize {
-    (cells / CELLS_PER_PROBE).min(MOST_PROBES)
+fn probes(cells: usize) -> usize {
+    (cells as f32 / most_repairs(cells) as f32) as usize
 }
 
 #[derive(Clone, Copy)]

@@ -21,9 +21,6 @@ use super::slice::Factor;
 /// More than the roundings of a thread's sums can take from a norm.
 const ROUNDING_MARGIN: f32 = 1.0 + power_of_two(-6);
 
-/// The bits that an f32 has beyond those of an fp16.
-const LOW_BITS: u32 = (1 << 13) - 1;
-
 /// The words of a line's tally. All start at zero, so a minimum is kept as the maximum of the
 /// complements.
 #[derive(Clone, Copy)]
@@ -43,9 +40,10 @@ enum Word {
     NonFinite,
     Nonzeros,
     Negatives,
-    LowBits,
+    Residues,
+    Bits,
 }
-const WORDS: usize = Word::LowBits as usize + 1;
+const WORDS: usize = Word::Bits as usize + 1;
 
 /// Each word, for each line of a block.
 pub type Tallies = SharedArray<u32, { WORDS * TILE }>;
@@ -90,7 +88,8 @@ impl LineTally {
         self.add(Word::Magnitudes, units(tally.magnitudes, TOP));
         self.add(Word::Nonzeros, tally.nonzeros);
         self.add(Word::Negatives, tally.negatives);
-        self.raise(Word::LowBits, tally.bits & LOW_BITS);
+        self.set_bits(Word::Residues, tally.residues);
+        self.set_bits(Word::Bits, tally.bits);
         self.raise(Word::SupportStart, !tally.support.start);
         self.raise(Word::SupportEnd, tally.support.end);
         self.add(Word::LargeSamples, tally.large_samples);
@@ -122,7 +121,7 @@ impl LineTally {
             extent: support.end.saturating_sub(support.start),
             nonzeros: self.get(Word::Nonzeros),
             negatives: self.get(Word::Negatives),
-            has_long_values: self.get(Word::LowBits) != 0,
+            digits: f32::MANTISSA_DIGITS.saturating_sub(self.get(Word::Bits).trailing_zeros()),
         };
         // With a NaN or an infinity no sum is finite, and unscaling must only not multiply by zero.
         let non_finite = self.get(Word::NonFinite);
@@ -130,7 +129,8 @@ impl LineTally {
         let norm = |squares, most: f32| root_or_more(sum(squares, most * most));
         let (euclidean, lost) = (norm(Word::Squares, TOP), norm(Word::LostSquares, MOST_LOSS));
         let norms = Norms::new(euclidean, sum(Word::Magnitudes, TOP), lost);
-        let signature = Signature::new(of, norms, (self.get(Word::LargeSamples), len));
+        let samples = (self.get(Word::LargeSamples), len);
+        let signature = Signature::new(of, norms, samples, self.get(Word::Residues));
         let details = Details {
             support,
             peak: self.get(Word::PeakAt),
@@ -139,7 +139,7 @@ impl LineTally {
             underflows: self.get(Word::Underflows),
             least_lift: self.get(Word::LeastLift),
         };
-        (Summary::new(ceiling, census.drift(), signature.0, norms), details)
+        (Summary::new(ceiling, (census.drift(), census.is_rounded()), signature.0, norms), details)
     }
 
     /// Sums are merged in fixed point. The most that a term can be has this many units, as a power
@@ -162,6 +162,11 @@ impl LineTally {
     #[inline(always)]
     fn raise(self, word: Word, value: u32) {
         self.tallies.atomic_max(word as usize * TILE + self.slot, value);
+    }
+
+    #[inline(always)]
+    fn set_bits(self, word: Word, bits: u32) {
+        self.tallies.atomic_or(word as usize * TILE + self.slot, bits);
     }
 }
 
@@ -191,6 +196,8 @@ pub struct Tally {
     non_finite: u32,
     nonzeros: u32,
     negatives: u32,
+    /// Bit k % 32 for each value that is not zero.
+    residues: u32,
     /// Those of all values, ORed.
     bits: u32,
 }
@@ -212,6 +219,7 @@ impl Tally {
             non_finite: 0,
             nonzeros: 0,
             negatives: 0,
+            residues: 0,
             bits: 0,
         }
     }
@@ -243,6 +251,7 @@ impl Tally {
             self.least = self.least.min(least);
             self.support.cover(8 * octet, 8);
             self.nonzeros += 8;
+            self.residues |= 0xff << (8 * octet % 32);
             self.negatives += values.iter().map(|x| x.to_bits() >> 31).sum::<u32>();
         } else if are_ordinary(least_but_zero(&values)) {
             self.count_nonzeros(&values, octet);
@@ -279,6 +288,7 @@ impl Tally {
         let nonzero = values.iter().rfold(0, |marks, &x| marks << 1 | u32::from(x != 0.0));
         self.least = self.least.min(least_but_zero(values));
         self.nonzeros += count(nonzero, 8 * octet, &mut self.support);
+        self.residues |= nonzero << (8 * octet % 32);
         self.negatives += values.iter().map(|&x| u32::from(x < 0.0)).sum::<u32>();
     }
 

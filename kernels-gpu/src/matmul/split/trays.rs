@@ -84,8 +84,9 @@ where
             array::from_fn(|panel| array::from_fn(|j| epilogue.of_col(col_at(panel, j))));
         for half in 0..2 {
             let top = top + half * ROWS;
-            let rows = epilogue.of_rows(top, 1);
             for (panel, cols) in cols.iter().enumerate() {
+                // Kept from one panel to the next, these would spill.
+                let rows = epilogue.of_rows(top, 1);
                 tray.lay_out(&totals[panel], half);
                 warp::sync_warp(); // Nobody picks up until all have laid out.
                 let sums = tray.pick_up::<RUN>();

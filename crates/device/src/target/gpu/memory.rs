@@ -96,6 +96,7 @@ atomic!(atomic_max_global_u32(usize, reg64; u32, reg32) = "atom.global.max.u32")
 atomic!(atomic_swap_global_f32(usize, reg64; f32, reg32) = "atom.global.exch.b32");
 atomic!(atomic_add_shared_u32(u32, reg32; u32, reg32) = "atom.shared.add.u32");
 atomic!(atomic_max_shared_u32(u32, reg32; u32, reg32) = "atom.shared.max.u32");
+atomic!(atomic_or_shared_u32(u32, reg32; u32, reg32) = "atom.shared.or.b32");
 
 #[inline(always)]
 pub unsafe fn load_unchanging_if<T: Pod>(
