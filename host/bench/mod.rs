@@ -35,7 +35,7 @@ pub struct Figure {
     /// How right and how fast it was.
     pub measurement: Measurement,
     /// What computed it, for a case of the library.
-    pub breakdown: Option<Breakdown>,
+    pub breakdown: Option<Box<Breakdown>>,
 }
 
 /// Opens GPU number `ordinal`, for a command that can do nothing without it.

@@ -73,7 +73,7 @@ pub fn measure(
     };
     let peers = names.into_iter().map(peer).collect();
     let measurement = Measurement { launch, accuracy: accuracies[0], times: times_of(0), peers };
-    Ok(Figure { kernel, measurement, breakdown: Some(breakdown) })
+    Ok(Figure { kernel, measurement, breakdown: Some(Box::new(breakdown)) })
 }
 
 /// A times B, so many times over.

@@ -7,7 +7,7 @@ use warpsmith_kernels::matmul::block_sliced::{Slices, add_layers};
 use warpsmith_kernels::matmul::split::format::{Bf16x6, Format, Fp16x3, Tier};
 use warpsmith_kernels::matmul::split::lines::{DetailWords, SummaryWords};
 use warpsmith_kernels::matmul::split::mma::{self, split_mma, split_mma_bf16};
-use warpsmith_kernels::matmul::split::packed::{Layout, TILE};
+use warpsmith_kernels::matmul::split::packed::{Layout, STEP, TILE};
 use warpsmith_kernels::matmul::split::prepare::{self, split_prepare};
 use warpsmith_kernels::matmul::split::repair::{self, split_repair};
 use warpsmith_kernels::matmul::split::slice::Partition;
@@ -176,8 +176,12 @@ impl Call for SplitCall {
         let word = |nth: usize| words[nth];
         let Verdict { tier, uncertified: count } = Verdict::read(word, uncertified.len());
         let skipped = |step: usize| {
-            let steps = m.div_ceil(tile.0) * n.div_ceil(tile.1) * slices * (depth / step);
-            status::skipped_steps(word, tier) as f64 / steps as f64
+            // The last slice may have steps beyond K, which are no part of the product.
+            let (tiles, depth_used) =
+                (m.div_ceil(tile.0) * n.div_ceil(tile.1), k.next_multiple_of(STEP).max(STEP));
+            let beyond = tiles * (slices * depth - depth_used) / step;
+            let skipped = status::skipped_steps(word, tier).saturating_sub(beyond);
+            skipped as f64 / (tiles * depth_used / step) as f64
         };
         let base = Breakdown { kernel, ..Breakdown::default() };
         Ok(Some(match tier {

@@ -234,7 +234,7 @@ impl Row {
         Self {
             subject,
             error_met: most_error.map(|most| measurement.accuracy.relative_error <= most),
-            tiers: own.breakdown.as_ref().map(Tiers::from),
+            tiers: own.breakdown.as_deref().map(Tiers::from),
             repaired_cells: own.breakdown.as_ref().map(|breakdown| breakdown.repaired.len()),
             verified: measurement.accuracy.mismatch.is_none(),
             mismatch: mismatch(own),

@@ -15,6 +15,7 @@ pub fn register(suite: &mut Suite, kernel: &'static Kernel) {
         exact_zeros_need_no_repair,
         lines_that_interleave_raise_no_alarm,
         steps_of_zeros_are_skipped,
+        the_overhang_of_the_last_slice_is_no_part_of_the_product,
         a_tile_may_have_no_step_at_all,
         nan_and_infinity_stay_on_the_tensor_cores,
         a_step_of_zeros_is_taken_if_it_meets_infinity,
@@ -81,6 +82,12 @@ fn steps_of_zeros_are_skipped(device: &Device, kernel: &Kernel) {
     }
 }
 
+fn the_overhang_of_the_last_slice_is_no_part_of_the_product(device: &Device, kernel: &Kernel) {
+    // A prime number of steps fills no equal slices.
+    let problem = with_steps(13 * 32, false, |step| step != 2, |_| true);
+    assert_eq!(run_in(Fp16x3, device, kernel, &problem).1.skipped, 1.0 / 13.0);
+}
+
 fn a_tile_may_have_no_step_at_all(device: &Device, kernel: &Kernel) {
     // Blocks on the diagonal, one of whose steps has a single value, in the last line of a tile.
     let side = if device.gpu_info().is_some() { 3000 } else { 520 };
@@ -122,7 +129,7 @@ fn nan_and_infinity_stay_on_the_tensor_cores(device: &Device, kernel: &Kernel) {
 
 fn a_step_of_zeros_is_taken_if_it_meets_infinity(device: &Device, kernel: &Kernel) {
     for in_a in [false, true] {
-        let (full, gaps): (fn(usize) -> bool, fn(usize) -> bool) = (|_| true, |step| step != 1);
+        let [full, gaps]: [fn(usize) -> bool; 2] = [|_| true, |step| step != 1];
         let (of_a, of_b) = if in_a { (full, gaps) } else { (gaps, full) };
         let [mut a, mut b] = with_steps(96, false, of_a, of_b).inputs().clone();
         *(if in_a { &mut a[(3, 40)] } else { &mut b[(40, 3)] }) = f32::INFINITY;

@@ -18,7 +18,7 @@ use crate::matmul::pipelined::{self, StagesOfA, StagesOfB, TILING, TN};
 use crate::matmul::vectorized::Sums;
 
 /// The terms that a lane fetches at a time.
-const TERMS: usize = 64;
+const TERMS: usize = 32;
 const LANES: usize = warp::LANES as usize;
 
 /// The launch, on a card with so many SMs. Each block takes one piece of work after another.

@@ -18,7 +18,7 @@ use super::guard::{Guard, Tolerance};
 use super::lines::Summary;
 
 /// With no more suspects than this in a lane's piece, sifting it would not pay.
-const FEW: u32 = 4;
+const FEW: u32 = 8;
 
 /// Lists the suspects of a warp that the guard cannot certify. `bits` are those that
 /// [`Epilogue::store`] gave this lane for each of its pieces of `ROWS` by `COLS` cells. `cell_at`

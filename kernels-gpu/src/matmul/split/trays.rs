@@ -85,7 +85,7 @@ where
         for half in 0..2 {
             let top = top + half * ROWS;
             for (panel, cols) in cols.iter().enumerate() {
-                // Kept from one panel to the next, these would spill.
+                // Named once for both panels, these make ptxas spill.
                 let rows = epilogue.of_rows(top, 1);
                 tray.lay_out(&totals[panel], half);
                 warp::sync_warp(); // Nobody picks up until all have laid out.
