@@ -4,6 +4,7 @@
 //! and [`sum`], then the ladder in [`matmul`].
 #![no_std]
 
+mod deprecated;
 pub mod matmul;
 pub mod peaks;
 pub mod rearrange;

@@ -2,7 +2,8 @@
 //!
 //! In `pipelined`, an instruction is one multiply-add for each lane of a warp. Here it is a whole
 //! *product* of 16 x 16 by 16 x 8, which the warp's lanes hold between them: 64 times the work. The
-//! price is that A and B are 16-bit floats. The sums are still f32, and are rounded once, in C.
+//! price is that A and B are 16-bit floats. The accumulators are still f32, and are rounded once,
+//! in C.
 //!
 //! `ldmatrix` reads shared memory and deals the values out as the tensor cores want them. Each lane
 //! names the start of one row of 8, and nobody needs to know which lane ends up with what.
@@ -20,16 +21,15 @@ use warpsmith_device::ampere::mma;
 use warpsmith_device::prelude::*;
 use warpsmith_device::{Bf16, F16, Half};
 
-use super::parts::fetch::{Team, Window};
-use super::pipelined::{STAGES, pipeline};
-use super::vectorized::THREADS;
+use super::collective::multistage::{STAGES, pipeline};
+use super::collective::thread_map::THREADS;
+use super::collective::tile_loader::{Team, Window};
+use super::collective::warp_tile::{WARPS, WarpTile, position};
 use crate::Tiling;
 
 /// A warp's share of the tile is so many products down and across.
 const DOWN: usize = 4;
 const ACROSS: usize = 8;
-/// The warps stand in so many rows and columns.
-const WARPS: (usize, usize) = (2, 4);
 const BM: usize = WARPS.0 * DOWN * mma::M;
 const BN: usize = WARPS.1 * ACROSS * mma::N;
 /// The block moves along k by this much.
@@ -63,7 +63,7 @@ kernels! {
     mma_bf16: Bf16;
 }
 
-type Sums = [[[f32; 4]; ACROSS]; DOWN];
+type Accumulators = [[[f32; 4]; ACROSS]; DOWN];
 
 #[inline(always)]
 fn multiply<T: Half>(
@@ -72,8 +72,8 @@ fn multiply<T: Half>(
     c: MatrixMut<T>,
 ) {
     let (top, left) = (grid::block_row() * BM, grid::block_col() * BN);
-    let patch = Patch::of_this_warp((DOWN, ACROSS));
-    let mut sums: Sums = [[[0.0; 4]; ACROSS]; DOWN];
+    let warp_tile = WarpTile::of_this_warp((DOWN, ACROSS));
+    let mut acc: Accumulators = [[[0.0; 4]; ACROSS]; DOWN];
     let (a_window, b_window) =
         (|k| Window::new(a, (top, k), (BM, BK)), |k| Window::new(b, (k, left), (BK, BN)));
     if a.cols().is_multiple_of(8) && b.cols().is_multiple_of(8) {
@@ -88,7 +88,7 @@ fn multiply<T: Half>(
             },
             #[inline(always)]
             // SAFETY: the block is whole warps, and all take the same steps.
-            |stage| unsafe { add_step(&mut sums, patch, (a_stages, b_stages), stage) },
+            |stage| unsafe { add_step(&mut acc, warp_tile, (a_stages, b_stages), stage) },
         );
     } else {
         // No copy is as narrow as one value, so rows that are not aligned pass through registers.
@@ -102,14 +102,14 @@ fn multiply<T: Half>(
             },
             #[inline(always)]
             // SAFETY: the block is whole warps, and all take the same steps.
-            |stage| unsafe { add_step(&mut sums, patch, (a_stages, b_stages), stage) },
+            |stage| unsafe { add_step(&mut acc, warp_tile, (a_stages, b_stages), stage) },
         );
     }
-    for (i, sums) in sums.iter().enumerate() {
-        for (j, sums) in sums.iter().enumerate() {
-            for (half, &pair) in sums.as_chunks::<2>().0.iter().enumerate() {
+    for (i, acc) in acc.iter().enumerate() {
+        for (j, acc) in acc.iter().enumerate() {
+            for (half, &pair) in acc.as_chunks::<2>().0.iter().enumerate() {
                 let (down, across) = position((i, j), half);
-                let (row, col) = (top + patch.top + down, left + patch.left + across);
+                let (row, col) = (top + warp_tile.top + down, left + warp_tile.left + across);
                 c.set_run_if_inside(row, col, T::pair(pair));
             }
         }
@@ -120,8 +120,8 @@ fn multiply<T: Half>(
 /// For a whole warp.
 #[inline(always)]
 unsafe fn add_step<T: Half>(
-    sums: &mut Sums,
-    patch: Patch,
+    acc: &mut Accumulators,
+    warp_tile: WarpTile,
     (a, b): (StagesOfA<T>, StagesOfB<T>),
     stage: usize,
 ) {
@@ -132,46 +132,21 @@ unsafe fn add_step<T: Half>(
         // SAFETY: the whole warp is here, and every row is inside the stage and aligned.
         unsafe {
             let xs: [[u32; 4]; DOWN] = array::from_fn(|i| {
-                mma::load_matrices((a, stage * BM + patch.top + 16 * i + row, k + col))
+                mma::load_matrices((a, stage * BM + warp_tile.top + 16 * i + row, k + col))
             });
             // B lies row by row, and a product wants its columns. Each load serves two products.
             let ys: [[u32; 4]; ACROSS / 2] = array::from_fn(|j| {
-                mma::load_matrices_transposed((b, stage * BK + k + row, patch.left + 16 * j + col))
+                mma::load_matrices_transposed((
+                    b,
+                    stage * BK + k + row,
+                    warp_tile.left + 16 * j + col,
+                ))
             });
-            for (sums, &x) in sums.iter_mut().zip(&xs) {
-                for (sum, &y) in sums.iter_mut().zip(ys.as_flattened().as_chunks().0) {
+            for (acc, &x) in acc.iter_mut().zip(&xs) {
+                for (sum, &y) in acc.iter_mut().zip(ys.as_flattened().as_chunks().0) {
                     *sum = mma::multiply::<T>(x, y, *sum);
                 }
             }
         }
     }
-}
-
-/// Where a warp's share of the tile starts.
-#[derive(Clone, Copy)]
-pub(super) struct Patch {
-    pub top: usize,
-    pub left: usize,
-}
-
-impl Patch {
-    /// For shares of so many products down and across.
-    #[inline(always)]
-    pub fn of_this_warp((down, across): (usize, usize)) -> Self {
-        let warp = thread::thread_idx_x() as usize % THREADS / 32;
-        Self { top: warp / WARPS.1 * down * mma::M, left: warp % WARPS.1 * across * mma::N }
-    }
-}
-
-/// The (row, column) in its patch of this lane's pair of sums, in the upper or lower `half` of the
-/// product that is `i` down and `j` across.
-#[inline(always)]
-pub(super) fn position(product: (usize, usize), half: usize) -> (usize, usize) {
-    position_in(thread::thread_idx_x() as usize % 32, product, half)
-}
-
-/// The same for any `lane`.
-#[inline(always)]
-pub(super) fn position_in(lane: usize, (i, j): (usize, usize), half: usize) -> (usize, usize) {
-    (i * mma::M + 8 * half + lane / 4, j * mma::N + 2 * (lane % 4))
 }

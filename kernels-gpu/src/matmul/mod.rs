@@ -5,17 +5,20 @@
 //! | rungs | numbers | |
 //! |---|---|---|
 //! | [`uncoalesced`], [`naive`], [`tiled`], [`register_tiled`], [`vectorized`], [`pipelined`] | f32 | all add in the order of k, so they give the same numbers |
-//! | [`block_sliced`], [`warp_sliced`] | f32 | for a C too small to keep every SM busy |
+//! | [`block_sliced`], [`warp_sliced`] | f32 | split-K and sliced-K, for a C too small to keep every SM busy |
 //! | [`narrow`], [`matvec`], [`vecmat`] | f32 | side steps, for shapes that waste those tiles |
 //! | [`mma`], [`wgmma`] | fp16, bf16 | on the tensor cores |
 //! | [`split::mma`], [`split::wgmma`] | f32 | on the tensor cores, by the method of [`split`] |
+//!
+//! What the tuned rungs share is in [`collective`].
 
 pub mod block_sliced;
+pub mod collective;
 pub mod matvec;
 pub mod mma;
 pub mod naive;
 pub mod narrow;
-pub mod parts;
+pub mod pad;
 pub mod pipelined;
 pub mod register_tiled;
 pub mod split;
@@ -25,3 +28,5 @@ pub mod vecmat;
 pub mod vectorized;
 pub mod warp_sliced;
 pub mod wgmma;
+
+crate::deprecated::aliases!(matmul);

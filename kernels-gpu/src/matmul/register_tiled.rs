@@ -1,7 +1,7 @@
 //! Reuse what a thread has read.
 //!
 //! In `tiled`, a value read from shared memory serves one multiply-add. Here a thread keeps 8 x 8
-//! sums in registers, so 8 values of A and 8 of B serve 64.
+//! sums in registers, its *accumulators*, so 8 values of A and 8 of B serve 64.
 //!
 //! ```text
 //! block: a 128 x 128 tile of C      thread: 8 x 8 cells of that tile, 16 apart both ways
@@ -45,7 +45,7 @@ pub fn register_tiled(
     let me = thread::thread_idx_x() as usize % THREADS;
     let (ty, tx) = (me / SIDE, me % SIDE);
     let (top, left) = (grid::block_row() * BM, grid::block_col() * BN);
-    let mut sums = [[0.0; TN]; TM];
+    let mut acc = [[0.0; TN]; TM];
     for k in grid::steps(0, a.cols(), BK) {
         // The tiles have more cells than the block has threads, so each thread fetches several.
         for nth in 0..BM * BK / THREADS {
@@ -60,21 +60,21 @@ pub fn register_tiled(
         for step in 0..BK {
             let xs: [f32; TM] = array::from_fn(|i| a_tile.get(ty + i * SIDE, step));
             let ys: [f32; TN] = array::from_fn(|j| b_tile.get(step, tx + j * SIDE));
-            for (sums, &x) in sums.iter_mut().zip(&xs) {
-                for (sum, &y) in sums.iter_mut().zip(&ys) {
+            for (acc, &x) in acc.iter_mut().zip(&xs) {
+                for (sum, &y) in acc.iter_mut().zip(&ys) {
                     *sum = fma(x, y, *sum);
                 }
             }
         }
         thread::sync_threads(); // Nobody overwrites them until all have finished reading.
     }
-    for (i, sums) in sums.iter().enumerate() {
+    for (i, acc) in acc.iter().enumerate() {
         let row = top + ty + i * SIDE;
         // Without this branch, ptxas works out all 64 addresses first, and runs out of registers.
         if row >= c.rows() {
             return;
         }
-        for (j, &sum) in sums.iter().enumerate() {
+        for (j, &sum) in acc.iter().enumerate() {
             c.set_if_inside(row, left + tx + j * SIDE, sum);
         }
     }

@@ -1,9 +1,9 @@
-//! Share a tile's sums among warps.
+//! Sliced-K: share a tile's sums among warps.
 //!
-//! A small product needs small tiles, or most SMs get none. But a thread needs many sums, or it
-//! spends its time on reading shared memory. So here each of a block's eight warps has sums for the
-//! whole of a small tile, and fetches and multiplies its own slice of every step, with no wait for
-//! the others. At the end the warps' layers are added up in shared memory.
+//! A small product needs small tiles, or most SMs get none. But a thread needs many accumulators,
+//! or it spends its time on reading shared memory. So here each of a block's eight warps has them
+//! for the whole of a small tile, and fetches and multiplies its own slice of every step, with no
+//! wait for the others. At the end the warps' partial accumulators are added up in shared memory.
 //!
 //! ```text
 //! block: a 32 x 64 tile of C      warp: 8 k of every 64      thread: 2 x 2 patches of 4 x 4
@@ -11,7 +11,8 @@
 //!
 //! If even these tiles are too few, blocks share them too, as in `block_sliced`.
 //!
-//! Still slow: at best these rungs reach the peak of the ordinary f32 units. `mma` leaves them behind.
+//! Still slow: at best these rungs reach the peak of the ordinary f32 units. `mma` leaves them
+//! behind.
 //! Try it: `cargo run --release -- matmul 512 --kernel warp-sliced`
 
 use core::array;
@@ -19,10 +20,11 @@ use core::ops::Range;
 
 use warpsmith_device::prelude::*;
 
-use super::block_sliced::{Share, Slicing};
-use super::parts::fetch::{Team, Window};
-use super::pipelined::{STAGES, pipeline};
-use super::vectorized::{Quad, Sums, THREADS, my_cells};
+use super::collective::accumulators::{Accumulators, Quad};
+use super::collective::multistage::{STAGES, pipeline};
+use super::collective::split_k::{Share, SplitK};
+use super::collective::thread_map::{THREADS, my_cells};
+use super::collective::tile_loader::{Team, Window};
 use crate::Tiling;
 
 const BM: usize = 32;
@@ -36,7 +38,7 @@ const LANES: (usize, usize) = (4, 8);
 const TN: usize = BN / LANES.1;
 
 /// A block's slice is at least two steps.
-pub const SLICING: Slicing = Slicing {
+pub const SPLIT_K: SplitK = SplitK {
     tiling: Tiling { tile: (BM, BN), block: Dim3::x(THREADS as u32) },
     step: BK,
     least_depth: 2 * BK,
@@ -44,57 +46,58 @@ pub const SLICING: Slicing = Slicing {
 
 /// A stage has a row for each k: that of B, then that of A's transposed tile, then padding.
 type Stages = SharedTile<f32, { STAGES * BK }, { BN + BM + 4 }>;
-/// In the end the same memory holds a layer for each warp.
-type Layers = SharedTile<Quad, { WARPS * BM }, { BN / 4 }>;
+/// In the end the same memory holds each warp's partial accumulators.
+type OfWarps = SharedTile<Quad, { WARPS * BM }, { BN / 4 }>;
 
-/// Gives each slice of `depth` terms its layer of A * B. A single layer is C itself.
-#[kernel(arch = "sm_80", block = SLICING.tiling.block, blocks_per_sm = 1)]
+/// Gives each slice of `depth` terms its partial result. A single one is C itself.
+#[kernel(arch = "sm_80", block = SPLIT_K.tiling.block, blocks_per_sm = 1)]
 pub fn warp_sliced(
     a: Matrix<f32>,
     b: Matrix<f32>,
     depth: usize,
-    layers_of_c: VectorMut<f32>,
+    partials: VectorMut<f32>,
     #[shared] stages: Stages,
 ) {
-    let Share { layer, top, left, terms } = SLICING.share_of_this_block(a, b, depth, layers_of_c);
+    let Share { result, top, left, terms } = SPLIT_K.share_of_this_block(a, b, depth, partials);
     // SAFETY: the runs divide B's rows.
-    let sums = unsafe {
+    let acc = unsafe {
         if b.cols().is_multiple_of(4) {
-            gather::<4>(a, b, stages, (top, left), terms)
+            mainloop::<4>(a, b, stages, (top, left), terms)
         } else {
-            gather::<1>(a, b, stages, (top, left), terms)
+            mainloop::<1>(a, b, stages, (top, left), terms)
         }
     };
 
     thread::sync_threads(); // Nobody overwrites the stages until all have finished reading.
-    let (layers, (warp, ty, tx)): (Layers, _) = (stages.cast(), my_place());
-    sums.for_each_quad(
+    let (of_warps, (warp, ty, tx)): (OfWarps, _) = (stages.cast(), my_place());
+    acc.for_each_quad(
         #[inline(always)]
         |i, j, quad| {
-            layers.set(warp * BM + 4 * (ty + i / 4 * LANES.0) + i % 4, tx + j * LANES.1, quad)
+            of_warps.set(warp * BM + 4 * (ty + i / 4 * LANES.0) + i % 4, tx + j * LANES.1, quad)
         },
     );
-    thread::sync_threads(); // Nobody reads the layers until all of them are written.
+    thread::sync_threads(); // Nobody reads them until all are written.
     for (row, quad) in my_cells(BM, BN / 4) {
-        let parts: [Quad; WARPS] = array::from_fn(|warp| layers.get(warp * BM + row, quad));
-        let sum: Quad = array::from_fn(|nth| parts.iter().map(|part| part[nth]).sum());
-        layer.set_run_if_inside(top + row, left + 4 * quad, sum);
+        let quads: [Quad; WARPS] = array::from_fn(|warp| of_warps.get(warp * BM + row, quad));
+        let sum: Quad = array::from_fn(|nth| quads.iter().map(|quad| quad[nth]).sum());
+        result.set_run_if_inside(top + row, left + 4 * quad, sum);
     }
 }
 
-/// This thread's sums of its warp's share of `terms`, with B copied `RUN` values at a time.
+/// This thread's accumulators over its warp's share of `terms`, with B copied `RUN` values at a
+/// time.
 ///
 /// # Safety
 /// `RUN` must divide B's width, and `left`.
 #[inline(always)]
-unsafe fn gather<const RUN: usize>(
+unsafe fn mainloop<const RUN: usize>(
     a: Matrix<f32>,
     b: Matrix<f32>,
     stages: Stages,
     (top, left): (usize, usize),
     terms: Range<usize>,
-) -> Sums<TN> {
-    let (mut sums, (warp, ty, tx)) = (Sums::ZERO, my_place());
+) -> Accumulators<TN> {
+    let (mut acc, (warp, ty, tx)) = (Accumulators::ZERO, my_place());
     pipeline(
         Team::Warp,
         (terms, BK),
@@ -117,14 +120,14 @@ unsafe fn gather<const RUN: usize>(
         |stage| unsafe {
             for step in 0..SLICE {
                 let row = stage * BK + warp * SLICE + step;
-                sums.add_term(
+                acc.add_term(
                     |i| stages.get_run_unchecked(row, BN / 4 + ty + i * LANES.0),
                     |j| stages.get_run_unchecked(row, tx + j * LANES.1),
                 );
             }
         },
     );
-    sums
+    acc
 }
 
 /// This thread's warp, and its row and column among the lanes.
@@ -133,3 +136,5 @@ fn my_place() -> (usize, usize, usize) {
     let me = thread::thread_idx_x() as usize % THREADS;
     (me / 32, me % 32 / LANES.1, me % LANES.1)
 }
+
+crate::deprecated::aliases!(SPLIT_K);

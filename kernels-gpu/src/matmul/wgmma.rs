@@ -1,16 +1,16 @@
 //! Let the hardware move the data too.
 //!
 //! In `mma`, every thread copies, loads and multiplies by turns. On Hopper a block is a small
-//! factory, and its threads only give orders. One thread, the *producer*, has the copy engine cut
-//! tiles out of A and B. Two warpgroups, the *consumers*, have the tensor cores multiply those
-//! straight from shared memory. The [`Ring`] keeps them in step.
+//! factory, and its threads only give orders. One thread, the *producer*, has the copy engine (TMA)
+//! cut tiles out of A and B. Two warpgroups, the *consumers*, have the tensor cores multiply those
+//! straight from shared memory. The [`Pipeline`] keeps them in step.
 //!
 //! ```text
 //! block: 128 x 256 tiles of C, one after another      consumer: 64 x 256 of each
 //! ```
 //!
 //! The threads' hands are then free, so they store one tile while the next is multiplied: see
-//! [`Outbox`].
+//! [`Epilogue`].
 //!
 //! Still 16-bit: the result has three digits, at best. `split` gets all of an f32's.
 //! Try it: `cargo run --release -- matmul 4000 --dtype bf16`, or `check wgmma`
@@ -20,9 +20,10 @@ use warpsmith_device::hopper::wgmma::{self, Accumulator, Operand, RowMajor};
 use warpsmith_device::prelude::*;
 use warpsmith_device::{Bf16, F16, Half};
 
-use super::parts::outbox::{Outbox, Trays};
-use super::parts::ring::{BLOCK, OCTETS_PER_LINE, Ring, STAGE_OCTETS, StageBarriers, Stages};
-use super::parts::tiles::{BM, BN, CLUSTER, Tiles};
+use super::collective::epilogue::{Epilogue, Staging};
+use super::collective::pipeline::{OCTETS_PER_LINE, Pipeline, STAGE_OCTETS, StageBarriers, Stages};
+use super::collective::tile_scheduler::TileScheduler;
+use super::collective::tile_shape::{BLOCK, BM, BN, CLUSTER};
 
 /// The block moves along k by this much.
 pub const BK: usize = 8 * OCTETS_PER_LINE;
@@ -47,19 +48,19 @@ macro_rules! kernels {
             k: usize,
             c: MatrixMut<$half>,
             #[shared] stages: Stages,
-            #[shared] trays: Trays,
+            #[shared] staging: Staging,
             #[shared] full: StageBarriers,
             #[shared] empty: StageBarriers,
         ) {
-            let (tiles, steps) = (Tiles::new(c.rows(), c.cols()), k.div_ceil(BK) as u32);
+            let (tiles, steps) = (TileScheduler::new(c.rows(), c.cols()), k.div_ceil(BK) as u32);
             // SAFETY: both roles go through the same tiles and steps.
             unsafe {
-                Ring::run(
+                Pipeline::run(
                     (stages, full, empty),
                     #[inline(always)]
-                    |ring| produce(ring, a, b, (tiles, steps)),
+                    |pipeline| produce(pipeline, a, b, (tiles, steps)),
                     #[inline(always)]
-                    |ring, first_row| consume(ring, first_row, Outbox::new(c, trays), (tiles, steps)),
+                    |pipeline, first_row| consume(pipeline, first_row, Epilogue::new(c, staging), (tiles, steps)),
                 );
             }
         }
@@ -74,22 +75,22 @@ kernels! {
 /// No edge needs a thought: whatever lies outside a matrix arrives as zeros.
 ///
 /// # Safety
-/// For the ring's producer.
+/// For the pipeline's producer.
 #[inline(always)]
 unsafe fn produce<T: Half>(
-    ring: &mut Ring,
+    pipeline: &mut Pipeline,
     a: TilesOfA<T>,
     b: PiecesOfB<T>,
-    (tiles, steps): (Tiles, u32),
+    (tiles, steps): (TileScheduler, u32),
 ) {
     let first_piece = (thread::block_idx_x() % CLUSTER) as usize * PIECES_PER_BLOCK;
     for (tile_row, tile_col) in tiles.of_this_block() {
         for step in 0..steps {
             let k = (step as usize * BK) as i32;
-            // SAFETY: the slabs and pieces lie on multiples of 1024 bytes, and together they fill the
-            // stage, as the tiles of a stack have the same column.
+            // SAFETY: the slabs and pieces lie on multiples of 1024 bytes, and together they fill
+            // the stage, as the tiles of a cluster have the same column.
             unsafe {
-                let (stage, full) = ring.fill(STAGE_OCTETS);
+                let (stage, full) = pipeline.producer_acquire(STAGE_OCTETS);
                 a.copy_tile(((tile_row * BM) as i32, k), (stage.array, stage.a), full);
                 for nth in 0..PIECES_PER_BLOCK {
                     let col = (first_piece + nth) * PIECE_COLS;
@@ -102,38 +103,38 @@ unsafe fn produce<T: Half>(
 }
 
 /// # Safety
-/// For a whole warpgroup of the ring's consumers, whose rows of a tile start at `first_row`.
+/// For a whole warpgroup of the pipeline's consumers, whose rows of a tile start at `first_row`.
 #[inline(always)]
 unsafe fn consume<T: Half>(
-    ring: &mut Ring,
+    pipeline: &mut Pipeline,
     first_row: u32,
-    mut outbox: Outbox<T>,
-    (tiles, steps): (Tiles, u32),
+    mut epilogue: Epilogue<T>,
+    (tiles, steps): (TileScheduler, u32),
 ) {
-    let mut sums = Accumulator::ZERO;
-    // SAFETY: the whole warpgroup is here. A stage is ours until it is released, and nothing touches
-    // the sums between `begin` and `wait`.
+    let mut acc = Accumulator::ZERO;
+    // SAFETY: the whole warpgroup is here. A stage is ours until it is released, and nothing
+    // touches the accumulators between `begin` and `wait`.
     unsafe {
         for (tile_row, tile_col) in tiles.of_this_block() {
             for step in 0..steps {
-                let stage = ring.acquire();
+                let stage = pipeline.consumer_wait();
                 let first = stage.a + first_row * OCTETS_PER_LINE as u32;
                 let a = Operand::swizzled::<128, _>(stage.array, first);
                 let b = RowMajor::new(stage.array, stage.b, BK as u32);
                 wgmma::begin();
                 for nth in 0..BK / wgmma::K {
-                    // A tile's first product overwrites the sums, so they are never zeroed.
+                    // A tile's first product overwrites the accumulators, so they are never zeroed.
                     let accumulate = step > 0 || nth > 0;
-                    wgmma::multiply_wide::<T>(&mut sums, a.slice(nth), b.slice(nth), accumulate);
+                    wgmma::multiply_wide::<T>(&mut acc, a.slice(nth), b.slice(nth), accumulate);
                 }
                 wgmma::commit();
-                outbox.send_a_piece();
-                wgmma::wait(&mut sums);
-                ring.release(stage);
+                epilogue.store_subtile();
+                wgmma::wait(&mut acc);
+                pipeline.consumer_release(stage);
             }
-            outbox.send_the_rest();
-            outbox.put(sums.sums(), (tile_row * BM, tile_col * BN));
+            epilogue.flush();
+            epilogue.begin(acc.sums(), (tile_row * BM, tile_col * BN));
         }
-        outbox.send_the_rest();
+        epilogue.flush();
     }
 }

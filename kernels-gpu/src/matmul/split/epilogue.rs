@@ -15,8 +15,8 @@ use super::product::Product;
 /// Where the sums of one tile go, and what is needed to get them there.
 #[derive(Clone, Copy)]
 pub struct Epilogue<F> {
-    /// The slice's layer.
-    pub layer: MatrixMut<f32>,
+    /// The slice's partial result.
+    pub result: MatrixMut<f32>,
     /// Whose it is.
     pub product: Product<F>,
     /// The terms of a partial accumulator.
@@ -35,9 +35,10 @@ impl<F: Format> Epilogue<F> {
     /// The product's buffers must be whole.
     #[inline(always)]
     pub unsafe fn new(product: Product<F>, partial: usize, is_guarded: bool) -> Self {
-        let Product { slice, layers, status, .. } = product;
+        let Product { slice, partials, status, .. } = product;
         // SAFETY: the caller's promise.
-        let layer = unsafe { layers.matrix_unchecked(slice.nth, slice.a.rows(), slice.b.cols()) };
+        let result =
+            unsafe { partials.matrix_unchecked(slice.nth, slice.a.rows(), slice.b.cols()) };
         let lifts = match F::TIER {
             // SAFETY: likewise.
             Tier::Bf16x6 => unsafe { status.survey() }.lifts(),
@@ -45,7 +46,7 @@ impl<F: Format> Epilogue<F> {
         };
         let is_guarded = is_guarded && F::TIER == Tier::Fp16x3;
         Self {
-            layer,
+            result,
             product,
             partial,
             is_guarded,
@@ -60,7 +61,7 @@ impl<F: Format> Epilogue<F> {
     #[inline(always)]
     #[track_caller]
     pub unsafe fn of_rows<const N: usize>(self, top: usize, apart: usize) -> [Summary; N] {
-        let first = self.product.slice.row_line(if top < self.layer.rows() { top } else { 0 });
+        let first = self.product.slice.row_line(if top < self.result.rows() { top } else { 0 });
         // SAFETY: the caller's promise, and the lines are padded to whole tiles.
         array::from_fn(|i| unsafe { self.product.lines.summary(first + i * apart) })
     }
@@ -76,8 +77,9 @@ impl<F: Format> Epilogue<F> {
         unsafe { self.product.lines.summary(self.product.slice.col_line(col)) }
     }
 
-    /// Stores those of a thread's `sums` that are inside C. Their rows lie so far `apart` from `top`
-    /// on, and their columns in runs of `RUN` neighbours. Returns a bit for each sum that is suspect.
+    /// Stores those of a thread's `sums` that are inside C. Their rows lie so far `apart` from
+    /// `top` on, and their columns in runs of `RUN` neighbours. Returns a bit for each sum that is
+    /// suspect.
     #[inline(always)]
     pub fn store<const RUN: usize, const ROWS: usize, const COLS: usize>(
         self,
@@ -88,7 +90,8 @@ impl<F: Format> Epilogue<F> {
     where
         [f32; RUN]: Pod,
     {
-        // This is pinned and comes first, so that the cells can then take the registers of the sums.
+        // This is pinned and comes first, so that the cells can then take the registers of the
+        // sums.
         let suspects = if self.is_guarded {
             pin(Tolerance::of(self.product.slice).suspects_among(sums, rows, cols))
         } else {
@@ -97,7 +100,7 @@ impl<F: Format> Epilogue<F> {
         for j in grid::steps(0, COLS, RUN) {
             let cell = |i: usize, j: usize| self.cell(sums[i][j], rows[i], cols[j]);
             let runs = array::from_fn(|i| array::from_fn(|nth| cell(i, j + nth)));
-            self.layer.set_down_if_inside::<RUN, ROWS>((top, col_at(j)), apart, runs);
+            self.result.set_down_if_inside::<RUN, ROWS>((top, col_at(j)), apart, runs);
         }
         suspects
     }

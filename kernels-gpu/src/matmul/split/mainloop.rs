@@ -1,9 +1,10 @@
-//! The inner loop: how a consumer sums its 64 x 256 cells of C.
+//! The mainloop: how a consumer sums its 64 x 256 cells of C.
 //!
 //! A tensor core adds by cutting off, not by rounding, so the error of a long sum would all lean
-//! one way, and end up ten times that of plain f32. Here it only ever sums two steps, in a *partial*
-//! accumulator. An ordinary f32 addition, which rounds, then *promotes* that into the total. The
-//! small products of both steps go first, so that only the large ones are cut off at full size.
+//! one way, and end up ten times that of plain f32. Here it only ever sums two steps, in a
+//! *partial* accumulator. An ordinary f32 addition, which rounds, then *promotes* that into the
+//! total. The small products of both steps go first, so that only the large ones are cut off at
+//! full size.
 //!
 //! The cells form two *panels*, and the registers hold a total for each but only one partial. As
 //! promotions cost the tensor cores time, the panels take turns in a zigzag:
@@ -20,7 +21,7 @@ use warpsmith_device::hopper::wgmma::{self, Accumulator, Fragment, Operand, Shar
 
 use super::format::{Format, HI, MOST_PIECES};
 use super::packed::{Layout, STEP, TILE};
-use crate::matmul::parts::ring::{Ring, Stage};
+use crate::matmul::collective::pipeline::{Pipeline, Stage};
 
 /// One thread's share of both panels.
 pub type Totals = [Share; 2];
@@ -29,15 +30,15 @@ const _: () = assert!(TILE == wgmma::N, "a panel is a tile of columns");
 /// The steps of a partial accumulator.
 pub const STEPS_PER_PARTIAL: usize = 2;
 
-/// Takes so many `steps` off the ring, and sums the 64 rows of the tile from `first_row` on.
+/// Takes so many `steps` off the pipeline, and sums the 64 rows of the tile from `first_row` on.
 ///
 /// # Safety
-/// For a whole warpgroup of the ring's consumers. Each stage must hold a slab of A, and one of B
-/// for each panel.
+/// For a whole warpgroup of the pipeline's consumers. Each stage must hold a slab of A, and one of
+/// B for each panel.
 #[inline(always)]
-pub unsafe fn accumulate<F: Format>(ring: &mut Ring, first_row: u32, steps: u32) -> Totals {
+pub unsafe fn accumulate<F: Format>(pipeline: &mut Pipeline, first_row: u32, steps: u32) -> Totals {
     let (totals, partial) = ([[0.0; _]; _], Accumulator::ZERO);
-    let mut mainloop = Mainloop::<F> { ring, first_row, totals, partial, format: PhantomData };
+    let mut mainloop = Mainloop::<F> { pipeline, first_row, totals, partial, format: PhantomData };
     // SAFETY: the caller's promise.
     unsafe {
         if let Some(mut left) = steps.checked_sub(1) {
@@ -58,14 +59,14 @@ pub unsafe fn accumulate<F: Format>(ring: &mut Ring, first_row: u32, steps: u32)
                 step = mainloop.end_with_next(&step, 0);
                 left -= 2;
             }
-            mainloop.ring.release(step.stage);
+            mainloop.pipeline.consumer_release(step.stage);
         }
     }
     mainloop.totals
 }
 
 struct Mainloop<'a, F> {
-    ring: &'a mut Ring,
+    pipeline: &'a mut Pipeline,
     first_row: u32,
     totals: Totals,
     partial: Accumulator,
@@ -87,7 +88,7 @@ impl<F: Format> Mainloop<'_, F> {
 
     #[inline(always)]
     unsafe fn acquire(&mut self) -> Step {
-        let (stage, mut a) = (self.ring.acquire(), [[Fragment::ZERO; _]; _]);
+        let (stage, mut a) = (self.pipeline.consumer_wait(), [[Fragment::ZERO; _]; _]);
         for (piece, fragments) in a[..F::PIECES].iter_mut().enumerate() {
             let rows = Self::operand(stage, stage.a + self.first_row, piece);
             for (nth, fragment) in fragments[..Self::PER_STEP].iter_mut().enumerate() {
@@ -139,7 +140,7 @@ impl<F: Format> Mainloop<'_, F> {
             self.multiply(step, panel, &[(HI, HI)], Partial::Continues);
             self.multiply(&next, panel, &[(HI, HI)], Partial::Continues);
             self.wait();
-            self.ring.release(step.stage);
+            self.pipeline.consumer_release(step.stage);
             self.promote(panel);
             next
         }

@@ -1,15 +1,17 @@
 //! The pieces on the tensor cores of any card from Ampere on.
 //!
-//! This is [`mma`](crate::matmul::mma), fed from the packed operands, with several products in place
-//! of one. But a tensor core adds by cutting off, not by rounding, so the errors of a long sum would
-//! all lean one way, and end up ten times those of plain f32. Here it only ever sums one step, in a
-//! *partial* accumulator. An ordinary f32 addition, which rounds, then *promotes* that into the total.
+//! This is [`mma`](crate::matmul::mma), fed from the packed operands, with several products in
+//! place of one. But a tensor core adds by cutting off, not by rounding, so the errors of a long
+//! sum would all lean one way, and end up ten times those of plain f32. Here it only ever sums one
+//! step, in a *partial* accumulator. An ordinary f32 addition, which rounds, then *promotes* that
+//! into the total.
 //!
 //! ```text
 //! block: a 128 x 128 tile of C      warp: 64 x 32 of that tile
 //! ```
 //!
-//! Still slow: the threads spend instructions on every byte that they move. `split-wgmma` fixes that.
+//! Still slow: the threads spend instructions on every byte that they move. `split-wgmma` fixes
+//! that.
 //! Try it: `cargo run --release -- check split-mma`
 
 use core::array;
@@ -25,18 +27,18 @@ use super::packed::{LEAST_DEPTH, Layout, STEP, TILE};
 use super::product::{Product, product_kernels};
 use super::suspects::examine;
 use crate::Tiling;
-use crate::matmul::block_sliced::Slicing;
-use crate::matmul::mma::{Patch, position, position_in};
-use crate::matmul::parts::fetch::Team;
-use crate::matmul::pipelined::{STAGES, pipeline};
-use crate::matmul::vectorized::{THREADS, my_cells};
+use crate::matmul::collective::multistage::{STAGES, pipeline};
+use crate::matmul::collective::split_k::SplitK;
+use crate::matmul::collective::thread_map::{THREADS, my_cells};
+use crate::matmul::collective::tile_loader::Team;
+use crate::matmul::collective::warp_tile::{WarpTile, position, position_in};
 
 /// A warp's share of a tile is so many products down and across.
 const DOWN: usize = 4;
 const ACROSS: usize = 4;
 
 /// A block for each tile of each slice.
-pub const SLICING: Slicing = Slicing {
+pub const SPLIT_K: SplitK = SplitK {
     tiling: Tiling { tile: (TILE, TILE), block: Dim3::x(THREADS as u32) },
     step: STEP,
     least_depth: LEAST_DEPTH,
@@ -48,7 +50,7 @@ type Stages = SharedTile<Octet, { STAGES * ROWS_PER_STAGE }, TILE>;
 const ROWS_PER_STAGE: usize = Layout::<Fp16x3>::SLAB / TILE;
 
 product_kernels! {
-    #[kernel(arch = "sm_80", block = SLICING.tiling.block, blocks_per_sm = 1, dependent_launch)]
+    #[kernel(arch = "sm_80", block = SPLIT_K.tiling.block, blocks_per_sm = 1, dependent_launch)]
     run(a_stages: Stages, b_stages: Stages);
     split_mma: Fp16x3;
     split_mma_bf16: Bf16x6;
@@ -59,7 +61,7 @@ product_kernels! {
 #[inline(always)]
 unsafe fn run<F: Format>(product: Product<F>, a_stages: Stages, b_stages: Stages) {
     let m = product.slice.a.rows();
-    let (nth, top, left) = SLICING.place_of_this_block(m, product.slice.partition.slices - 1);
+    let (nth, top, left) = SPLIT_K.place_of_this_block(m, product.slice.partition.slices - 1);
     let product = product.of_slice(nth);
     // SAFETY: the caller's promise.
     let (survey, is_wanted) = unsafe { (product.status.survey(), product.is_wanted()) };
@@ -68,7 +70,7 @@ unsafe fn run<F: Format>(product: Product<F>, a_stages: Stages, b_stages: Stages
         return;
     }
     let live = product.live_steps(survey.has_zero_steps, (top, left));
-    let ([[of_a], [of_b]], patch) = (live.tiles, Patch::of_this_warp((DOWN, ACROSS)));
+    let ([[of_a], [of_b]], warp_tile) = (live.tiles, WarpTile::of_this_warp((DOWN, ACROSS)));
     let (mut totals, mut next) = ([[[0.0; 4]; ACROSS]; DOWN], 0);
     // SAFETY: the lines are padded to whole tiles, all warps take the same steps, and `pipeline`
     // waits for the copies. The rest is the caller's promise.
@@ -86,10 +88,10 @@ unsafe fn run<F: Format>(product: Product<F>, a_stages: Stages, b_stages: Stages
                 next = step + 1;
             },
             #[inline(always)]
-            |stage| add_step::<F>(&mut totals, patch, (a_stages, b_stages), stage),
+            |stage| add_step::<F>(&mut totals, warp_tile, (a_stages, b_stages), stage),
         );
         let epilogue = Epilogue::new(product, F::STEP, survey.needs_guard && steps > 0);
-        store(&totals, epilogue, (top + patch.top, left + patch.left));
+        store(&totals, epilogue, (top + warp_tile.top, left + warp_tile.left));
     }
 }
 
@@ -118,7 +120,7 @@ type Totals = [[[f32; 4]; ACROSS]; DOWN];
 #[inline(always)]
 unsafe fn add_step<F: Format>(
     totals: &mut Totals,
-    patch: Patch,
+    warp_tile: WarpTile,
     (a, b): (Stages, Stages),
     stage: usize,
 ) {
@@ -137,10 +139,10 @@ unsafe fn add_step<F: Format>(
     };
     // A load of B serves two products that lie side by side.
     let b: [_; ACROSS / 2] = array::from_fn(|j| {
-        load(b, patch.left + (2 * j + lane / 16) * mma::N + lane % 8, lane / 8 % 2)
+        load(b, warp_tile.left + (2 * j + lane / 16) * mma::N + lane % 8, lane / 8 % 2)
     });
     for (i, totals) in totals.iter_mut().enumerate() {
-        let a = load(a, patch.top + i * mma::M + lane % 16, lane / 16);
+        let a = load(a, warp_tile.top + i * mma::M + lane % 16, lane / 16);
         let mut partials = [[0.0; 4]; ACROSS];
         let mut multiply = |(of_a, of_b): (usize, usize)| {
             for (nth, &a) in a[of_a][..F::STEP / mma::K].iter().enumerate() {
@@ -161,7 +163,7 @@ unsafe fn add_step<F: Format>(
 }
 
 /// # Safety
-/// The warp's patch, whose first cell is (`top`, `left`), must lie in a tile of C.
+/// The warp's tile, whose first cell is (`top`, `left`), must lie in a tile of C.
 #[inline(always)]
 unsafe fn store<F: Format>(totals: &Totals, epilogue: Epilogue<F>, (top, left): (usize, usize)) {
     const COLS: usize = 2 * ACROSS;
@@ -186,3 +188,5 @@ unsafe fn store<F: Format>(totals: &Totals, epilogue: Epilogue<F>, (top, left): 
     // SAFETY: the caller's promise.
     unsafe { examine::<F, 2, COLS, _>(epilogue, suspects, cell_at) };
 }
+
+crate::deprecated::aliases!(SPLIT_K);

@@ -25,7 +25,7 @@
 //!
 //! If C has too few tiles for the card, k is cut into slices (split-K), as in
 //! [`block_sliced`](super::block_sliced). Each [`slice`](mod@slice) is then a product of its own,
-//! with its own scales and layer, and a last kernel adds the layers up.
+//! with its own scales and partial result, and a last kernel adds those up.
 //!
 //! | part | modules |
 //! |---|---|
@@ -33,7 +33,8 @@
 //! | each row and column | [`lines`] is what is known of it, which [`peak`] and [`tally`] find |
 //! | the guard | [`signature`] is its quickest test, and [`suspects`] shares out its work |
 //! | both products | [`product`] is their start, and [`epilogue`] their end, which adds back the [`drift`] |
-//! | `wgmma` alone | [`mainloop`] and [`trays`] |
+//! | the small kernels | [`warps`] shares out their work |
+//! | `wgmma` alone | [`mainloop`] and [`staging`] |
 //!
 //! docs/accuracy.md derives the error bound.
 
@@ -52,10 +53,11 @@ pub mod repack;
 pub mod repair;
 pub mod signature;
 pub mod slice;
+pub mod staging;
 pub mod status;
 pub mod survey;
 pub mod suspects;
 pub mod tally;
-pub mod trays;
+pub mod warps;
 pub mod wgmma;
 pub mod zero_steps;

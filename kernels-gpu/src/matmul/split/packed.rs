@@ -23,7 +23,7 @@ pub const TILE: usize = 128;
 /// A slice is whole steps of this many k, which is one step of fp16x3 and two of bf16x6.
 pub const STEP: usize = Fp16x3::STEP;
 
-/// A shallower slice would not be worth its layer, and could break the error bound.
+/// A shallower slice would not be worth its partial result, and could break the error bound.
 pub const LEAST_DEPTH: usize = 4 * STEP;
 
 /// The layout of lines of some depth, in format `F`.

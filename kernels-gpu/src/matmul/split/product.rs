@@ -28,8 +28,8 @@ pub struct Product<F> {
     pub status: Status<ReadWrite>,
     /// The list of the cells to repair.
     pub uncertified: VectorMut<Uncertified>,
-    /// A matrix like C for each slice. A single layer is C itself.
-    pub layers: VectorMut<f32>,
+    /// A matrix like C for each slice. A single one is C itself.
+    pub partials: VectorMut<f32>,
 }
 
 impl<F: Format> Product<F> {
@@ -89,14 +89,14 @@ impl<F: Format> Product<F> {
     }
 }
 
-/// Defines a product kernel for each format. It calls `run` with its [`Product`] of the first slice,
-/// and its shared memory.
+/// Defines a product kernel for each format. It calls `run` with its [`Product`] of the first
+/// slice, and its shared memory.
 macro_rules! product_kernels {
     (#[$kernel:meta] $run:ident $shared:tt; $($name:ident: $format:ident;)*) => {
         $(product_kernels!(@one #[$kernel] $run $shared $name $format);)*
     };
     (@one #[$kernel:meta] $run:ident($($shared:ident: $type:ty),*) $name:ident $format:ident) => {
-        /// Gives each slice its layer of A * B, if the call needs this tier.
+        /// Gives each slice its partial result, if the call needs this tier.
         ///
         /// # Safety
         /// The buffers must be those that the kernels before it have filled for this `partition`,
@@ -112,7 +112,7 @@ macro_rules! product_kernels {
             zero_steps: Vector<u32>,
             status: VectorMut<u32>,
             uncertified: VectorMut<super::status::Uncertified>,
-            layers: VectorMut<f32>,
+            partials: VectorMut<f32>,
             $(#[shared] $shared: $type,)*
         ) {
             let slice = super::slice::Slice::first(a, b, partition);
@@ -124,7 +124,7 @@ macro_rules! product_kernels {
                 zero_steps,
                 status: super::status::Status(status),
                 uncertified,
-                layers,
+                partials,
             };
             // SAFETY: the caller's promise.
             unsafe { $run(product, $($shared),*) }

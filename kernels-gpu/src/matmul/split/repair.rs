@@ -13,9 +13,9 @@ use super::lines::{DetailWords, Lines, Span, SummaryWords};
 use super::repack::repack;
 use super::slice::{PartitionWords, Slice};
 use super::status::{Status, Uncertified, Verdict};
-use crate::matmul::parts::warps::of_this_warp;
-use crate::matmul::pipelined::{self, StagesOfA, StagesOfB, TILING, TN};
-use crate::matmul::vectorized::Sums;
+use super::warps::of_this_warp;
+use crate::matmul::collective::accumulators::Accumulators;
+use crate::matmul::collective::simt::{self, StagesOfA, StagesOfB, TILING, TN};
 
 /// The terms that a lane fetches at a time.
 const TERMS: usize = 32;
@@ -26,8 +26,8 @@ pub fn launch(sms: u32) -> Launch {
     Launch { grid: Dim3::x(sms), block: TILING.block }
 }
 
-/// Recomputes the `uncertified` cells of the layers in f32, or packs A and B for the bf16 product,
-/// or fills the layers as `block_sliced` does. The list's order differs from run to run, but no
+/// Recomputes the `uncertified` cells in f32, or packs A and B for the bf16 product, or fills the
+/// partial results as `block_sliced` does. The list's order differs from run to run, but no
 /// cell's result depends on it.
 ///
 /// # Safety
@@ -42,14 +42,14 @@ pub unsafe fn split_repair(
     details: Vector<DetailWords>,
     status: Vector<u32>,
     uncertified: Vector<Uncertified>,
-    layers: VectorMut<f32>,
+    partials: VectorMut<f32>,
     #[shared] a_stages: StagesOfA,
     #[shared] b_stages: StagesOfB,
 ) {
     let (first_slice, status, lines) =
         (Slice::first(a, b, partition), Status(status), Lines { summaries, details });
     let slice = |nth| Slice { nth, ..first_slice };
-    let layer = |nth| layers.matrix(nth, a.rows(), b.cols());
+    let result = |nth| partials.matrix(nth, a.rows(), b.cols());
     // SAFETY: the caller's promise.
     match unsafe { status.verdict(uncertified.len()) } {
         Verdict { tier: Tier::Fp16x3, uncertified: count } => {
@@ -61,7 +61,7 @@ pub unsafe fn split_repair(
                 // SAFETY: only cells of C are listed, and the padding is no part of a support.
                 let sum = unsafe { sum_of(slice, (row, col), terms) };
                 if warp::lane_id() == 0 {
-                    layer(slice.nth).set(row, col, sum);
+                    result(slice.nth).set(row, col, sum);
                 }
             }
         }
@@ -78,13 +78,9 @@ pub unsafe fn split_repair(
             {
                 let (nth, top, left) =
                     (tile / across / down, tile / across % down * rows, tile % across * cols);
-                let sums: Sums<TN> = pipelined::gather(
-                    (a, a_stages),
-                    (b, b_stages),
-                    (top, left),
-                    slice(nth).terms(),
-                );
-                sums.store(layer(nth), top, left);
+                let acc: Accumulators<TN> =
+                    simt::mainloop((a, a_stages), (b, b_stages), (top, left), slice(nth).terms());
+                acc.store(result(nth), top, left);
                 thread::sync_threads(); // Nobody fetches the next tile until all have finished reading.
             }
         }

@@ -6,7 +6,7 @@ use core::ops::Range;
 use warpsmith_device::prelude::*;
 
 use super::packed::TILE;
-use crate::matmul::block_sliced::Slices;
+use crate::matmul::collective::split_k::Slices;
 
 /// How a product is cut into slices, and those into lines. The host works it out, as a kernel's
 /// parameters take no registers, and whatever it derives from them does.
@@ -116,8 +116,8 @@ impl Slice {
         start..self.a.cols().min(start + self.partition.depth)
     }
 
-    /// The two factors of a cell's term. `k` counts from the start of the slice, and beyond its end they
-    /// are zeros.
+    /// The two factors of a cell's term. `k` counts from the start of the slice, and beyond its end
+    /// they are zeros.
     #[inline(always)]
     #[track_caller]
     pub fn term(self, (row, col): (usize, usize), k: usize) -> (f32, f32) {

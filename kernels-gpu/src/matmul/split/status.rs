@@ -32,8 +32,8 @@ const TOO_MANY_FAILED_PROBES: u32 = 2;
 /// The slice, row and column of a cell that must be computed again.
 pub type Uncertified = [u32; 4];
 
-/// How many cells are worth repairing one by one, of so many `cells` in all layers. More would
-/// take longer than the bf16 tier.
+/// How many cells are worth repairing one by one, of so many `cells` in all partial results. More
+/// would take longer than the bf16 tier.
 pub const fn most_repairs(cells: usize) -> usize {
     cells / 1024 + 64
 }
@@ -116,7 +116,8 @@ impl Survey {
 pub struct Verdict {
     /// The tier that gives the result.
     pub tier: Tier,
-    /// The cells that the fp16 product could not certify. Once the list is full, not all are counted.
+    /// The cells that the fp16 product could not certify. Once the list is full, not all are
+    /// counted.
     pub uncertified: usize,
 }
 
@@ -154,7 +155,8 @@ impl<A: Access> Status<A> {
     /// The status must have all its words.
     #[inline(always)]
     pub unsafe fn survey(self) -> Survey {
-        // SAFETY: the caller's promise. The count of uncertified cells may be changing, and is not read.
+        // SAFETY: the caller's promise. The count of uncertified cells may be changing, and is not
+        // read.
         Survey::read(|nth| unsafe { self.0.get_unchecked(nth) })
     }
 
@@ -170,7 +172,8 @@ impl<A: Access> Status<A> {
 }
 
 impl Status<ReadWrite> {
-    /// For the survey, with the largest `norm` of some lines of a matrix, and the lift that they need.
+    /// For the survey, with the largest `norm` of some lines of a matrix, and the lift that they
+    /// need.
     #[inline(always)]
     pub fn note_range(self, of: Factor, norm: f32, least_lift: u32) {
         self.0.atomic_max(NORMS + of as usize, norm.to_bits());
@@ -191,7 +194,8 @@ impl Status<ReadWrite> {
         self.0.atomic_max(FINDINGS + finding as usize, 1);
     }
 
-    /// Counts an uncertified cell, and returns its place in a list with so much `room`, if it has one.
+    /// Counts an uncertified cell, and returns its place in a list with so much `room`, if it has
+    /// one.
     ///
     /// # Safety
     /// The status must have all its words.

@@ -1,7 +1,7 @@
 //! A quick look at the packed operands, so that no product starts that is bound to fail.
 //!
-//! It has three jobs, each with its own row of blocks. On dense values of an ordinary range, each is
-//! done after a load or two.
+//! It has three jobs, each with its own row of blocks. On dense values of an ordinary range, each
+//! is done after a load or two.
 
 use core::array;
 
@@ -16,15 +16,16 @@ use super::packed::{Layout, TILE};
 use super::signature::Signature;
 use super::slice::{Partition, PartitionWords, Slice};
 use super::status::{Finding, Status, most_repairs};
+use super::warps::of_this_warp;
 use super::zero_steps::ZeroSteps;
-use crate::matmul::parts::warps::of_this_warp;
 
 const BLOCK: Dim3 = Dim3::x(256);
 const LANES: usize = warp::LANES as usize;
 
 /// The octets that a lane fetches at a time.
 const AT_A_TIME: usize = 8;
-/// The slabs that a warp glances at together. It then reads the likely ones in turn, so they are few.
+/// The slabs that a warp glances at together. It then reads the likely ones in turn, so they are
+/// few.
 const SLABS_PER_WARP: usize = 8;
 
 /// Those of a pair of fp16.
@@ -77,8 +78,8 @@ fn probe(nth: usize, sides: [usize; 3]) -> [usize; 3] {
     array::from_fn(|i| ((nth as u32 + 1).wrapping_mul(STRIDES[i]) as usize * sides[i]) >> 32)
 }
 
-/// How many are probed, of so many `cells` in all layers. If repairs could just cope with the
-/// uncertified ones, a single probe would fail.
+/// How many are probed, of so many `cells` in all partial results. If repairs could just cope with
+/// the uncertified ones, a single probe would fail.
 #[inline(always)]
 fn probes(cells: usize) -> usize {
     (cells as f32 / most_repairs(cells) as f32) as usize
@@ -95,7 +96,8 @@ struct Surveyor {
 }
 
 impl Surveyor {
-    /// Puts a sample of the cells to the guard. If it fails those, it would fail too many of the rest.
+    /// Puts a sample of the cells to the guard. If it fails those, it would fail too many of the
+    /// rest.
     ///
     /// # Safety
     /// Every line must be there.
@@ -168,8 +170,8 @@ impl Surveyor {
         }
     }
 
-    /// Finds how large and how small the values of A and of B get, whether the guard is needed, and which
-    /// tiles are not finite.
+    /// Finds how large and how small the values of A and of B get, whether the guard is needed, and
+    /// which tiles are not finite.
     ///
     /// # Safety
     /// The lines must be whole tiles.

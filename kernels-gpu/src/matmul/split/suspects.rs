@@ -34,7 +34,7 @@ pub unsafe fn examine<F: Format, const ROWS: usize, const COLS: usize, const PIE
 ) {
     let (top, _) = cell_at(warp::lane_id(), 0, 0);
     if F::TIER != Tier::Fp16x3
-        || !warp::vote_any(top < epilogue.layer.rows() && bits.iter().any(|&bits| bits != 0))
+        || !warp::vote_any(top < epilogue.result.rows() && bits.iter().any(|&bits| bits != 0))
     {
         return;
     }
@@ -46,7 +46,7 @@ pub unsafe fn examine<F: Format, const ROWS: usize, const COLS: usize, const PIE
         let rows: [usize; ROWS] = array::from_fn(|i| cell_at(i * COLS).0);
         let cols: [usize; COLS] = array::from_fn(|j| cell_at(j).1);
         let mut own =
-            bits[0] & bit_for_each::<ROWS, COLS>(|i, j| epilogue.layer.contains(rows[i], cols[j]));
+            bits[0] & bit_for_each::<ROWS, COLS>(|i, j| epilogue.result.contains(rows[i], cols[j]));
         if warp::vote_any(own.count_ones() > FEW) {
             // SAFETY: the caller's promise.
             own &= unsafe { sift(epilogue, rows, cols) };
@@ -87,7 +87,7 @@ unsafe fn sift<F: Format, const ROWS: usize, const COLS: usize>(
         )
     };
     let stored: [[f32; COLS]; ROWS] =
-        array::from_fn(|i| array::from_fn(|j| epilogue.layer.get_or_zero(rows[i], cols[j])));
+        array::from_fn(|i| array::from_fn(|j| epilogue.result.get_or_zero(rows[i], cols[j])));
     bit_for_each::<ROWS, COLS>(|i, j| {
         let ([row], col) = (of_rows[i], of_cols[j]);
         Tolerance::of(epilogue.product.slice).is_suspect(sum_of(stored[i][j], row, col), row, col)
@@ -107,7 +107,7 @@ fn bit_for_each<const ROWS: usize, const COLS: usize>(
 /// The cell must be inside C.
 #[inline(always)]
 unsafe fn certify_or_list<F: Format>(epilogue: Epilogue<F>, (row, col): (usize, usize)) -> bool {
-    let (product, stored) = (epilogue.product, epilogue.layer.get_or_zero(row, col));
+    let (product, stored) = (epilogue.product, epilogue.result.get_or_zero(row, col));
     let (guard, list) = (Guard { slice: product.slice, lines: product.lines }, product.uncertified);
     // SAFETY: an epilogue has whole buffers, and the place is inside the list.
     unsafe {

@@ -8,7 +8,7 @@
 //! block: 128 x 256 tiles of C, one after another      consumer: 64 x 256 of each
 //! ```
 //!
-//! While one consumer waits for a stage or adds up its sums, the other has the tensor cores.
+//! While one consumer waits for a stage or promotes, the other has the tensor cores.
 //! Try it: `cargo run --release -- matmul 4000`, or `check split-wgmma`
 
 use warpsmith_device::hopper::copy;
@@ -21,19 +21,20 @@ use super::format::Format;
 use super::mainloop::{self, STEPS_PER_PARTIAL};
 use super::packed::{LEAST_DEPTH, Layout, STEP, TILE};
 use super::product::{Product, product_kernels};
-use super::trays::{self, Trays};
+use super::staging::{self, Staging};
 use super::zero_steps::LiveSteps;
 use crate::Tiling;
-use crate::matmul::block_sliced::{Slices, Slicing};
-use crate::matmul::parts::ring::{BLOCK, Ring, StageBarriers, Stages};
-use crate::matmul::parts::tiles::{BM, BN, CLUSTER, Tiles};
+use crate::matmul::collective::pipeline::{Pipeline, StageBarriers, Stages};
+use crate::matmul::collective::split_k::{Slices, SplitK};
+use crate::matmul::collective::tile_scheduler::TileScheduler;
+use crate::matmul::collective::tile_shape::{BLOCK, BM, BN, CLUSTER};
 
 /// A cluster takes so many tiles of lines of A, and as many of B. Each block fetches one of each.
 const SIDE: usize = CLUSTER as usize;
 const _: () = assert!(BM == TILE && BN == SIDE * TILE);
 
 /// The tiles and steps.
-pub const SLICING: Slicing = Slicing {
+pub const SPLIT_K: SplitK = SplitK {
     tiling: Tiling { tile: (BM, BN), block: BLOCK },
     step: STEP,
     least_depth: LEAST_DEPTH,
@@ -43,13 +44,13 @@ pub const SLICING: Slicing = Slicing {
 /// the card would only wait for each other, so if there are several, a block takes a single tile.
 pub fn launch(m: usize, n: usize, slices: Slices, sms: u32) -> Launch {
     let sms = if slices.count > 1 { u32::MAX } else { sms };
-    let Launch { grid, block } = Tiles::new(m, n).launch(sms);
+    let Launch { grid, block } = TileScheduler::new(m, n).launch(sms);
     Launch { grid: Dim3::xy(grid.x, slices.count as u32), block }
 }
 
 product_kernels! {
     #[kernel(arch = "sm_90a", block = BLOCK, blocks_per_sm = 1, cluster = CLUSTER, dependent_launch)]
-    run(stages: Stages, trays: Trays, full: StageBarriers, empty: StageBarriers);
+    run(stages: Stages, staging: Staging, full: StageBarriers, empty: StageBarriers);
     split_wgmma: Fp16x3;
     split_wgmma_bf16: Bf16x6;
 }
@@ -60,12 +61,13 @@ product_kernels! {
 unsafe fn run<F: Format>(
     product: Product<F>,
     stages: Stages,
-    trays: Trays,
+    staging: Staging,
     full: StageBarriers,
     empty: StageBarriers,
 ) {
-    let tiles = Tiles::new(product.slice.a.rows(), product.slice.b.cols());
-    // Pinned, all that follows from it is worked out where it is used: the sums leave it no registers.
+    let tiles = TileScheduler::new(product.slice.a.rows(), product.slice.b.cols());
+    // Pinned, all that follows from it is worked out where it is used: the accumulators leave it no
+    // registers.
     let slice = || pin(thread::block_idx_y()) as usize;
     // SAFETY: the caller's promise.
     let (survey, is_wanted) = unsafe { (product.status.survey(), product.is_wanted()) };
@@ -75,31 +77,32 @@ unsafe fn run<F: Format>(
     if !warp::vote_any(is_wanted) {
         return;
     }
-    // SAFETY: both roles, in both blocks, go through the same steps. The rest is the caller's promise.
+    // SAFETY: both roles, in both blocks, go through the same steps. The rest is the caller's
+    // promise.
     unsafe {
-        Ring::run(
+        Pipeline::run(
             (stages, full, empty),
             #[inline(always)]
-            |ring| {
+            |pipeline| {
                 for tile in tiles.of_this_block() {
-                    produce(ring, product.of_slice(slice()), tile, has_zero_steps);
+                    produce(pipeline, product.of_slice(slice()), tile, has_zero_steps);
                 }
             },
             #[inline(always)]
-            |ring, first_row| {
+            |pipeline, first_row| {
                 for tile in tiles.of_this_block() {
                     let live = live_steps(product.of_slice(slice()), tile, has_zero_steps);
                     let steps = warp::shuffle_idx(live.count(), 0);
                     if tile.0 * BM < product.slice.a.rows() {
                         product.count_skipped(steps);
                     }
-                    let totals = mainloop::accumulate::<F>(ring, first_row, steps);
+                    let totals = mainloop::accumulate::<F>(pipeline, first_row, steps);
                     let partial = STEPS_PER_PARTIAL * F::STEP;
                     let epilogue =
                         Epilogue::new(product.of_slice(slice()), partial, needs_guard && steps > 0);
-                    trays::carry(
+                    staging::store(
                         &totals,
-                        trays,
+                        staging,
                         epilogue,
                         (pin(tile.0 as u32) as usize * BM, pin(tile.1 as u32) as usize * BN),
                     );
@@ -122,10 +125,10 @@ fn live_steps<F: Format>(
 /// Fills a stage for each live step of a tile.
 ///
 /// # Safety
-/// For the ring's producer, with whole buffers.
+/// For the pipeline's producer, with whole buffers.
 #[inline(always)]
 unsafe fn produce<F: Format>(
-    ring: &mut Ring,
+    pipeline: &mut Pipeline,
     product: Product<F>,
     tile: (usize, usize),
     has_zero_steps: bool,
@@ -142,7 +145,7 @@ unsafe fn produce<F: Format>(
     unsafe {
         let mut step = live.first_from(0);
         while step < live.end() {
-            let (stage, full) = ring.fill((1 + SIDE) * Layout::<F>::SLAB);
+            let (stage, full) = pipeline.producer_acquire((1 + SIDE) * Layout::<F>::SLAB);
             let to_b = (stage.array, stage.b + (rank * Layout::<F>::SLAB) as u32);
             copy::to_shared((stage.array, stage.a), slab(live.tiles[0], step), full);
             copy::to_cluster(to_b, slab(live.tiles[1], step), full, CLUSTER);
@@ -150,3 +153,5 @@ unsafe fn produce<F: Format>(
         }
     }
 }
+
+crate::deprecated::aliases!(SPLIT_K);

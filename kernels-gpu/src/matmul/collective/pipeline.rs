@@ -1,4 +1,5 @@
-//! The conveyor between the thread that loads and the warps that multiply.
+//! The pipeline from the thread that loads, the *producer*, to the warps that multiply, the
+//! *consumers*. Giving warps such roles is called *warp specialisation*.
 //!
 //! Shared memory holds a few *stages*, each with one step of A and of B. Both sides go round them
 //! in the same order, and two barriers on each stage keep either from overtaking the other:
@@ -16,12 +17,7 @@ use warpsmith_device::hopper::wgmma::{self, Octet};
 use warpsmith_device::hopper::{cluster, warpgroup};
 use warpsmith_device::prelude::*;
 
-use super::tiles::{BM, BN, CLUSTER};
-
-/// The warpgroups that multiply, each for its own rows of the tile. The producer's comes last.
-pub const CONSUMERS: u32 = (BM / wgmma::M) as u32;
-/// The consumers and the producer.
-pub const BLOCK: Dim3 = Dim3::x((CONSUMERS + 1) * warpgroup::THREADS);
+use super::tile_shape::{BM, BN, CLUSTER, CONSUMERS};
 
 /// An SM has 512 registers for each thread of a warpgroup. The producer needs next to none.
 const PRODUCER_REGISTERS: u32 = 40;
@@ -57,38 +53,38 @@ pub struct Stage {
 impl Stage {
     #[inline(always)]
     fn barrier(self, barriers: StageBarriers) -> Barrier {
-        // SAFETY: the ring keeps the index in range, and has initialised the barriers.
+        // SAFETY: the pipeline keeps the index in range, and has initialised the barriers.
         unsafe { barriers.at(self.index) }
     }
 }
 
-/// One thread's place on the ring.
-pub struct Ring {
+/// One thread's state of the pipeline.
+pub struct Pipeline {
     stages: Stages,
     full: StageBarriers,
     empty: StageBarriers,
     stage: u32,
     /// The parity of the laps done, which is that of the barriers' phase.
-    lap: u32,
+    phase: u32,
 }
 
-impl Ring {
-    /// Sets up the ring and gives each thread its role: `produce` for one, and `consume` for the
-    /// consumers, with the first of their rows in a tile.
+impl Pipeline {
+    /// Sets up the pipeline and gives each thread its role: `produce` for one, and `consume` for
+    /// the consumers, with the first of their rows in a tile.
     ///
     /// Nothing in the kernel may be able to panic: one call to the panic handler would stop ptxas
     /// from moving registers between the warpgroups.
     ///
     /// # Safety
-    /// Every thread of a cluster of [`BLOCK`]s calls it, once. In all of them, `produce` must fill
-    /// as many stages as `consume` acquires and releases.
+    /// Every thread of a cluster of [`BLOCK`](super::tile_shape::BLOCK)s calls it, once. In all of
+    /// them, `produce` must acquire as many stages as `consume` waits for and releases.
     #[inline(always)]
     pub unsafe fn run(
         (stages, full, empty): (Stages, StageBarriers, StageBarriers),
         produce: impl FnOnce(&mut Self),
         consume: impl FnOnce(&mut Self, u32),
     ) {
-        let mut ring = Self { stages, full, empty, stage: 0, lap: 0 };
+        let mut pipeline = Self { stages, full, empty, stage: 0, phase: 0 };
         // SAFETY: one thread initialises, and no block uses a barrier before the cluster has met.
         // Each role is played by whole warpgroups.
         unsafe {
@@ -100,12 +96,12 @@ impl Ring {
             let group = warpgroup::index();
             if group < CONSUMERS {
                 warpgroup::claim_registers::<CONSUMER_REGISTERS>();
-                consume(&mut ring, group * wgmma::M as u32);
+                consume(&mut pipeline, group * wgmma::M as u32);
             } else {
                 warpgroup::release_registers::<PRODUCER_REGISTERS>();
                 if thread::thread_idx_x() == CONSUMERS * warpgroup::THREADS {
-                    produce(&mut ring);
-                    ring.drain();
+                    produce(&mut pipeline);
+                    pipeline.producer_tail();
                 }
             }
         }
@@ -117,7 +113,7 @@ impl Ring {
     /// # Safety
     /// For the producer. With those of the other blocks, it must then copy so many `octets`.
     #[inline(always)]
-    pub unsafe fn fill(&mut self, octets: usize) -> (Stage, Barrier) {
+    pub unsafe fn producer_acquire(&mut self, octets: usize) -> (Stage, Barrier) {
         let stage = self.current();
         let full = stage.barrier(self.full);
         self.wait_until_empty();
@@ -129,7 +125,7 @@ impl Ring {
 
     /// The producer's last act. It keeps the block alive while others may still signal it.
     #[inline(always)]
-    fn drain(mut self) {
+    fn producer_tail(mut self) {
         for _ in 0..STAGES {
             self.wait_until_empty();
             self.advance();
@@ -138,21 +134,27 @@ impl Ring {
 
     /// Waits for the next stage to fill.
     #[inline(always)]
-    pub fn acquire(&mut self) -> Stage {
-        let stage = self.current();
-        stage.barrier(self.full).wait(self.lap);
+    pub fn consumer_wait(&mut self) -> Stage {
+        let stage = self.wait_until_full();
         self.advance();
         stage
     }
 
-    /// Hands an acquired stage back to the producers.
+    #[inline(always)]
+    pub(crate) fn wait_until_full(&self) -> Stage {
+        let stage = self.current();
+        stage.barrier(self.full).wait(self.phase);
+        stage
+    }
+
+    /// Hands a stage back to the producers.
     ///
     /// # Safety
     /// For a whole consumer warp, once for each stage, when its products have been waited for.
     #[inline(always)]
-    pub unsafe fn release(&self, stage: Stage) {
+    pub unsafe fn consumer_release(&self, stage: Stage) {
         let (lane, empty) = (warp::lane_id(), stage.barrier(self.empty));
-        // SAFETY: each block expects these arrivals, and waits for them in `drain`.
+        // SAFETY: each block expects these arrivals, and waits for them in `producer_tail`.
         unsafe {
             empty.arrive();
             // The way to another block is slow, so one lane speaks for all, once all are here.
@@ -166,7 +168,7 @@ impl Ring {
     /// On the first lap this waits for "the phase before the first", which counts as ended.
     #[inline(always)]
     fn wait_until_empty(&self) {
-        self.current().barrier(self.empty).wait(self.lap ^ 1);
+        self.current().barrier(self.empty).wait(self.phase ^ 1);
     }
 
     #[inline(always)]
@@ -179,7 +181,7 @@ impl Ring {
     fn advance(&mut self) {
         self.stage += 1;
         if self.stage == STAGES as u32 {
-            (self.stage, self.lap) = (0, self.lap ^ 1);
+            (self.stage, self.phase) = (0, self.phase ^ 1);
         }
     }
 }

@@ -4,7 +4,7 @@ use warpsmith_device::ampere::copy;
 use warpsmith_device::prelude::*;
 use warpsmith_device::{Pod, SharedPlace};
 
-use crate::matmul::vectorized::{THREADS, my_cells};
+use super::thread_map::{THREADS, my_cells};
 
 /// The threads that share some stages.
 #[derive(Clone, Copy)]

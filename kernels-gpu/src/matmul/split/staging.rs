@@ -1,11 +1,11 @@
-//! How a warp of `split_wgmma` gets its sums to the [`Epilogue`].
+//! How a warp of `split_wgmma` gets its accumulators to the [`Epilogue`].
 //!
-//! The tensor cores leave a thread with pairs of sums, strewn over many rows. Stored from there, a
-//! warp would write 32 bytes to each of 8 rows. So the warp first lays a *piece* of its sums out on
-//! a tray in shared memory, and picks them up again row by row.
+//! The tensor cores leave a thread with pairs of cells, strewn over many rows. Stored from there, a
+//! warp would write 32 bytes to each of 8 rows. So the warp first writes a *subtile* to a *staging
+//! tile* in shared memory, and reads it back row by row.
 //!
-//! The tensor cores stand idle meanwhile, and an SM has only these eight warps to turn to. So a whole
-//! piece is handled with no branch, which lets a thread work on many sums at once.
+//! The tensor cores stand idle meanwhile, and an SM has only these eight warps to turn to. So a
+//! whole subtile is handled with no branch, which lets a thread work on many cells at once.
 
 use core::array;
 
@@ -21,62 +21,62 @@ use super::packed::TILE;
 use super::suspects::examine;
 
 const LANES: usize = warp::LANES as usize;
-/// A piece is the upper or lower half of a warp's rows, in one panel.
+/// A subtile is the upper or lower half of a warp's rows, in one panel.
 const ROWS: usize = 8;
 const COLS_PER_LANE: usize = wgmma::N / LANES;
 
-/// The warps' trays, one below the other. The padding staggers the rows over the banks.
-pub type Trays = SharedTile<f32, { TILE / 2 }, { wgmma::N + 8 }>;
+/// The warps' staging tiles, one below the other. The padding staggers their banks.
+pub type Staging = SharedTile<f32, { TILE / 2 }, { wgmma::N + 8 }>;
 
 /// Stores a warp's share of the tile whose first cell is `corner`.
 ///
 /// # Safety
 /// For a whole consumer warp, with a tile that has columns in C.
 #[inline(always)]
-pub unsafe fn carry<F: Format>(
+pub unsafe fn store<F: Format>(
     totals: &Totals,
-    trays: Trays,
+    staging: Staging,
     epilogue: Epilogue<F>,
     (top, left): (usize, usize),
 ) {
     // Unpinned, all the places below would be worked out before the sums, and spill.
     let me = pin(thread::thread_idx_x()) as usize % (2 * TILE);
     let (warp, lane) = (me / LANES, me % LANES);
-    let (tray, top) = (Tray { trays, top: warp * ROWS, lane }, top + 2 * warp * ROWS);
-    let has_quads = epilogue.layer.cols().is_multiple_of(4);
+    let (tile, top) = (StagingTile { staging, top: warp * ROWS, lane }, top + 2 * warp * ROWS);
+    let has_quads = epilogue.result.cols().is_multiple_of(4);
     // SAFETY: the caller's promise.
     let suspects = unsafe {
         if has_quads {
-            carry_in_runs::<4, F>(totals, &tray, epilogue, (top, left))
+            store_in_runs::<4, F>(totals, &tile, epilogue, (top, left))
         } else {
-            carry_in_runs::<1, F>(totals, &tray, epilogue, (top, left))
+            store_in_runs::<1, F>(totals, &tile, epilogue, (top, left))
         }
     };
-    let cell_at = |lane, piece: usize, bit: usize| {
-        let (lane, panel, j) = (lane as usize, piece % 2, bit % COLS_PER_LANE);
+    let cell_at = |lane, subtile: usize, bit: usize| {
+        let (lane, panel, j) = (lane as usize, subtile % 2, bit % COLS_PER_LANE);
         let col = if has_quads { col_of::<4>(lane, panel, j) } else { col_of::<1>(lane, panel, j) };
-        (top + piece / 2 * ROWS + bit / COLS_PER_LANE, left + col)
+        (top + subtile / 2 * ROWS + bit / COLS_PER_LANE, left + col)
     };
     // SAFETY: the caller's promise.
     unsafe { examine::<F, ROWS, COLS_PER_LANE, _>(epilogue, suspects, cell_at) };
 }
 
 /// Stores the warp's rows from `top` on, with `RUN` neighbours to a lane. Either way, each store of
-/// a warp has no gaps. Returns the suspects, piece after piece.
+/// a warp has no gaps. Returns the suspects, subtile after subtile.
 ///
 /// # Safety
-/// As for [`carry`].
+/// As for [`store`].
 #[inline(always)]
-unsafe fn carry_in_runs<const RUN: usize, F: Format>(
+unsafe fn store_in_runs<const RUN: usize, F: Format>(
     totals: &Totals,
-    tray: &Tray,
+    tile: &StagingTile,
     epilogue: Epilogue<F>,
     (top, left): (usize, usize),
 ) -> [u32; 4]
 where
     [f32; RUN]: Pod,
 {
-    let (col_at, mut suspects) = (|panel, j| left + col_of::<RUN>(tray.lane, panel, j), [0; 4]);
+    let (col_at, mut suspects) = (|panel, j| left + col_of::<RUN>(tile.lane, panel, j), [0; 4]);
     // SAFETY: the caller's promise.
     unsafe {
         // These are fetched now: later, each load would queue behind the stores.
@@ -87,10 +87,10 @@ where
             for (panel, cols) in cols.iter().enumerate() {
                 // Named once for both panels, these make ptxas spill.
                 let rows = epilogue.of_rows(top, 1);
-                tray.lay_out(&totals[panel], half);
-                warp::sync_warp(); // Nobody picks up until all have laid out.
-                let sums = tray.pick_up::<RUN>();
-                warp::sync_warp(); // Nobody lays out again until all have picked up.
+                tile.write(&totals[panel], half);
+                warp::sync_warp(); // Nobody reads until all have written.
+                let sums = tile.read::<RUN>();
+                warp::sync_warp(); // Nobody writes again until all have read.
                 let cols = (cols, |j| col_at(panel, j));
                 suspects[2 * half + panel] =
                     epilogue.store::<RUN, _, _>((&rows, top, 1), cols, &sums);
@@ -106,40 +106,41 @@ fn col_of<const RUN: usize>(lane: usize, panel: usize, j: usize) -> usize {
     panel * wgmma::N + (j / RUN * LANES + lane) * RUN + j % RUN
 }
 
-/// One lane's view of its warp's tray.
-struct Tray {
-    trays: Trays,
+/// One lane's view of its warp's staging tile.
+struct StagingTile {
+    staging: Staging,
     top: usize,
     lane: usize,
 }
 
-impl Tray {
+impl StagingTile {
     /// # Safety
     /// The warp must be a consumer.
     #[inline(always)]
-    unsafe fn lay_out(&self, panel: &Share, half: usize) {
+    unsafe fn write(&self, panel: &Share, half: usize) {
         for (nth, &pair) in panel.as_chunks::<2>().0.iter().enumerate() {
             let (down, across) = wgmma::position(self.lane, 2 * nth);
             if nth % 2 == half {
-                // SAFETY: a consumer has a tray, which is as wide as a panel.
-                unsafe { self.trays.set_run_unchecked(self.top + down % ROWS, across / 2, pair) };
+                // SAFETY: a consumer has a staging tile, which is as wide as a panel.
+                unsafe { self.staging.set_run_unchecked(self.top + down % ROWS, across / 2, pair) };
             }
         }
     }
 
     /// # Safety
-    /// As for [`lay_out`](Self::lay_out).
+    /// As for [`write`](Self::write).
     #[inline(always)]
-    unsafe fn pick_up<const RUN: usize>(&self) -> [[f32; COLS_PER_LANE]; ROWS]
+    unsafe fn read<const RUN: usize>(&self) -> [[f32; COLS_PER_LANE]; ROWS]
     where
         [f32; RUN]: Pod,
     {
         let mut sums = [[0.0; _]; _];
         for (i, sums) in sums.iter_mut().enumerate() {
             for (nth, run) in sums.as_chunks_mut::<RUN>().0.iter_mut().enumerate() {
-                // SAFETY: as in `lay_out`.
-                *run =
-                    unsafe { self.trays.get_run_unchecked(self.top + i, nth * LANES + self.lane) };
+                // SAFETY: as in `write`.
+                *run = unsafe {
+                    self.staging.get_run_unchecked(self.top + i, nth * LANES + self.lane)
+                };
             }
         }
         sums

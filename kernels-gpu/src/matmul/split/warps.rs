@@ -4,7 +4,8 @@ use warpsmith_device::prelude::*;
 
 const LANES: usize = warp::LANES as usize;
 
-/// This warp's share of `0..count`. A short list goes to one warp of each block, and so to many SMs.
+/// This warp's share of `0..count`. A short list goes to one warp of each block, and so to many
+/// SMs.
 #[inline(always)]
 pub fn of_this_warp(count: usize) -> impl Iterator<Item = usize> {
     let (warp, blocks) = (thread::thread_idx_x() as usize / LANES, thread::grid_dim_x() as usize);

@@ -1,0 +1,97 @@
+//! The mainloop on the ordinary f32 units, which CUTLASS calls SIMT to tell them from tensor cores.
+
+use core::ops::Range;
+
+use warpsmith_device::prelude::*;
+
+use super::accumulators::{Accumulators, TM};
+use super::multistage::{STAGES, pipeline};
+use super::thread_map::{SIDE, THREADS, my_col, my_row};
+use super::tile_loader::{Team, Window};
+use crate::Tiling;
+
+/// The columns of a thread's cells, in the largest tile.
+pub const TN: usize = 16;
+/// The rows of a tile.
+pub const BM: usize = SIDE * TM;
+/// The columns of the largest.
+pub const BN: usize = SIDE * TN;
+/// A block with that tile moves along k by this much.
+pub const BK: usize = 8;
+/// The width of A's transposed tile. The padding staggers its rows over the banks.
+pub const PITCH: usize = BM + 4;
+
+/// A block for each of the largest tiles.
+pub const TILING: Tiling = Tiling { tile: (BM, BN), block: Dim3::x(THREADS as u32) };
+
+/// Each stage is [`BK`] rows of A's transposed tile.
+pub type StagesOfA = SharedTile<f32, { STAGES * BK }, PITCH>;
+/// Each stage is [`BK`] rows of B.
+pub type StagesOfB = SharedTile<f32, { STAGES * BK }, BN>;
+
+/// This thread's accumulators over some `terms`, for the tile whose first cell is `corner`. The
+/// sizes come from the types, so that kernels can have others.
+#[inline(always)]
+pub fn mainloop<const COLS: usize, const ROWS: usize, const WIDTH: usize>(
+    a: (Matrix<f32>, SharedTile<f32, ROWS, PITCH>),
+    b: (Matrix<f32>, SharedTile<f32, ROWS, WIDTH>),
+    corner: (usize, usize),
+    terms: Range<usize>,
+) -> Accumulators<COLS> {
+    // SAFETY: the runs divide B's rows.
+    unsafe {
+        if b.0.cols().is_multiple_of(4) {
+            mainloop_in_runs::<4, _, _, _>(a, b, corner, terms)
+        } else {
+            mainloop_in_runs::<1, _, _, _>(a, b, corner, terms)
+        }
+    }
+}
+
+/// The same, with B copied `RUN` values at a time.
+///
+/// # Safety
+/// `RUN` must divide B's width, and `left`.
+#[inline(always)]
+unsafe fn mainloop_in_runs<
+    const RUN: usize,
+    const COLS: usize,
+    const ROWS: usize,
+    const WIDTH: usize,
+>(
+    (a, a_stages): (Matrix<f32>, SharedTile<f32, ROWS, PITCH>),
+    (b, b_stages): (Matrix<f32>, SharedTile<f32, ROWS, WIDTH>),
+    (top, left): (usize, usize),
+    terms: Range<usize>,
+) -> Accumulators<COLS> {
+    const { assert!(WIDTH == SIDE * COLS, "the threads' accumulators must cover the tile") };
+    let (mut acc, step) = (Accumulators::ZERO, ROWS / STAGES);
+    pipeline(
+        Team::Block,
+        (terms, step),
+        #[inline(always)]
+        // SAFETY: the windows fit the stage, B's starts on a run, and `pipeline` waits.
+        |k, stage| unsafe {
+            Window::new(b, (k, left), (step, WIDTH))
+                .start::<RUN, _>(|row, col| (b_stages, stage * step + row, col));
+            // A is transposed on the way, so it goes value by value. A warp takes 8 k of 4 rows,
+            // which the padding spreads over all the banks.
+            for first in grid::steps(0, step, 8) {
+                Window::new(a, (top, k + first), (BM, 8))
+                    .start::<1, _>(|row, col| (a_stages, stage * step + first + col, row));
+            }
+        },
+        #[inline(always)]
+        // SAFETY: the rows are inside the stage, and the patches inside the tile.
+        |stage| unsafe {
+            for term in 0..step {
+                let row = stage * step + term;
+                acc.add_term(
+                    |i| a_stages.get_run_unchecked(row, my_row(i)),
+                    |j| b_stages.get_run_unchecked(row, my_col(j)),
+                );
+            }
+        },
+    );
+    acc
+}
