@@ -1,141 +1,122 @@
-//! Matrices in host memory. A vector is a matrix of one row.
+//! A matrix that owns its memory.
 
 use std::fmt;
-use std::ops::{Index, IndexMut, Range};
+use std::marker::PhantomData;
 
-use warpsmith_runtime::Bytes;
+use warpsmith_base::{Size, zeroed};
+use warpsmith_ops::MatrixLayout;
+use warpsmith_runtime::Buffer;
 
-use crate::error::Result;
+use crate::element::Element;
+use crate::error::{Error, Result};
+use crate::view::{MatrixMut, MatrixRef, Source, Target};
 
-/// The rows and columns of a matrix.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Size {
-    /// Its height.
-    pub rows: usize,
-    /// Its width.
-    pub cols: usize,
-}
-
-impl Size {
-    /// No rows and no columns.
-    pub const EMPTY: Self = Self::new(0, 0);
-
-    /// `rows` x `cols`.
-    pub const fn new(rows: usize, cols: usize) -> Self {
-        Self { rows, cols }
-    }
-
-    /// The number of cells, which may be more than any machine can hold.
-    pub fn cells(self) -> u128 {
-        self.rows as u128 * self.cols as u128
-    }
-
-    /// The memory that so many f32 take.
-    pub fn bytes(self) -> Bytes {
-        Bytes::of::<f32>(self.cells())
-    }
-
-    /// The tile at (`tile_row`, `tile_col`) among tiles of size `tile`, cut off at the edges.
-    pub fn tile(self, tile: Size, tile_row: usize, tile_col: usize) -> Region {
-        let span = |nth: usize, step: usize, len: usize| {
-            (nth * step).min(len)..((nth + 1) * step).min(len)
-        };
-        Region {
-            rows: span(tile_row, tile.rows, self.rows),
-            cols: span(tile_col, tile.cols, self.cols),
-        }
-    }
-
-    /// All of it in tiles, row by row.
-    pub fn tiles(self, tile: Size) -> Vec<Region> {
-        let (down, across) = (self.rows.div_ceil(tile.rows), self.cols.div_ceil(tile.cols));
-        (0..down * across).map(|nth| self.tile(tile, nth / across, nth % across)).collect()
-    }
-}
-
-impl fmt::Display for Size {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} x {}", self.rows, self.cols)
-    }
-}
-
-/// A rectangle of cells.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Region {
-    /// Its rows.
-    pub rows: Range<usize>,
-    /// Its columns.
-    pub cols: Range<usize>,
-}
-
-impl Region {
-    /// Its height and width.
-    pub fn size(&self) -> Size {
-        Size::new(self.rows.len(), self.cols.len())
-    }
-
-    /// The (row, column) of each cell, row by row.
-    pub fn cells(&self) -> impl Iterator<Item = (usize, usize)> {
-        self.rows.clone().flat_map(|row| self.cols.clone().map(move |col| (row, col)))
-    }
-}
-
-/// A row-major matrix of f32. Index it by `(row, column)`.
-#[derive(Clone, Debug)]
-pub struct Matrix {
+/// A row-major matrix in the memory of a [`Device`](crate::Device), where it stays between calls.
+/// A vector is a matrix of one row or one column.
+pub struct Matrix<T = f32> {
+    storage: Storage,
     size: Size,
-    values: Vec<f32>,
+    element: PhantomData<T>,
 }
 
-impl Matrix {
-    /// A matrix of zeros, or an error if the host has no room for it.
-    pub fn zeros(size: Size) -> Result<Self> {
-        let values =
-            usize::try_from(size.cells()).ok().and_then(|len| bytemuck::try_zeroed_vec(len).ok());
-        let values = values.ok_or(warpsmith_runtime::Error::HostAllocation(size.bytes()))?;
-        Ok(Self { size, values })
+pub(crate) enum Storage {
+    /// As bytes.
+    Device(Buffer<u8>),
+    /// As f32, which holds every type exactly.
+    Host(Vec<f32>),
+}
+
+impl<T: Element> Matrix<T> {
+    pub(crate) fn new(storage: Storage, size: Size) -> Self {
+        Self { storage, size, element: PhantomData }
     }
 
-    /// A matrix with `value(row, column)` in each cell.
-    pub fn from_fn(size: Size, mut value: impl FnMut(usize, usize) -> f32) -> Result<Self> {
-        let mut matrix = Self::zeros(size)?;
-        for (index, cell) in matrix.values.iter_mut().enumerate() {
-            *cell = value(index / size.cols, index % size.cols);
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.size.rows
+    }
+
+    /// The number of columns.
+    pub fn cols(&self) -> usize {
+        self.size.cols
+    }
+
+    /// Waits for the work queued so far, and downloads the values, row by row.
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        let mut values = zeroed(self.size.cells()).map_err(Error::of_ops)?;
+        self.read(&mut values)?;
+        Ok(values)
+    }
+
+    /// Like [`to_vec`](Self::to_vec), into a slice with a place for each cell.
+    pub fn read(&self, values: &mut [T]) -> Result<()> {
+        check_length(self.size, values.len())?;
+        match &self.storage {
+            Storage::Device(bytes) => {
+                bytes.read(bytemuck::cast_slice_mut(values)).map_err(Error::of_ops)?
+            }
+            Storage::Host(own) => {
+                values.iter_mut().zip(own).for_each(|(to, &x)| *to = T::nearest(x))
+            }
         }
-        Ok(matrix)
+        Ok(())
     }
 
-    /// Its rows and columns.
-    pub fn size(&self) -> Size {
-        self.size
+    /// Uploads a new value for each cell, row by row.
+    pub fn write(&mut self, values: &[T]) -> Result<()> {
+        check_length(self.size, values.len())?;
+        match &mut self.storage {
+            Storage::Device(bytes) => {
+                bytes.write(bytemuck::cast_slice(values)).map_err(Error::of_ops)?
+            }
+            Storage::Host(own) => own.iter_mut().zip(values).for_each(|(to, &x)| *to = x.into()),
+        }
+        Ok(())
     }
 
-    /// Its cells, row by row.
-    pub fn values(&self) -> &[f32] {
-        &self.values
+    /// All of it, as an input. Operations also take a plain `&Matrix`.
+    pub fn view(&self) -> MatrixRef<'_, T> {
+        let source = match &self.storage {
+            Storage::Device(bytes) => Source::Device(bytes),
+            Storage::Host(values) => Source::Host(values),
+        };
+        MatrixRef::new(source, MatrixLayout::dense(self.size, T::DTYPE))
     }
 
-    /// Its cells, row by row.
-    pub fn values_mut(&mut self) -> &mut [f32] {
-        &mut self.values
+    /// All of it, as an output. Operations also take a plain `&mut Matrix`.
+    pub fn view_mut(&mut self) -> MatrixMut<'_, T> {
+        let target = match &mut self.storage {
+            Storage::Device(bytes) => Target::Device(bytes),
+            Storage::Host(values) => Target::Host(values),
+        };
+        MatrixMut::new(target, MatrixLayout::dense(self.size, T::DTYPE))
     }
 
-    /// One row.
-    pub fn row(&self, row: usize) -> &[f32] {
-        &self.values[row * self.size.cols..][..self.size.cols]
+    /// Its transpose, as an input.
+    pub fn t(&self) -> MatrixRef<'_, T> {
+        self.view().t()
     }
 }
 
-impl Index<(usize, usize)> for Matrix {
-    type Output = f32;
-
-    fn index(&self, (row, col): (usize, usize)) -> &f32 {
-        &self.row(row)[col]
+impl<'a, T: Element> From<&'a Matrix<T>> for MatrixRef<'a, T> {
+    fn from(matrix: &'a Matrix<T>) -> Self {
+        matrix.view()
     }
 }
 
-impl IndexMut<(usize, usize)> for Matrix {
-    fn index_mut(&mut self, (row, col): (usize, usize)) -> &mut f32 {
-        &mut self.values[row * self.size.cols..][..self.size.cols][col]
+impl<'a, T: Element> From<&'a mut Matrix<T>> for MatrixMut<'a, T> {
+    fn from(matrix: &'a mut Matrix<T>) -> Self {
+        matrix.view_mut()
     }
+}
+
+impl<T: Element> fmt::Debug for Matrix<T> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "Matrix({} {})", self.size, T::DTYPE)
+    }
+}
+
+pub(crate) fn check_length(size: Size, len: usize) -> Result<()> {
+    let fits = size.cells() == len as u128;
+    if fits { Ok(()) } else { Err(Error::WrongLength { size: (size.rows, size.cols), len }) }
 }

@@ -1,8 +1,8 @@
 //! Finds the constants that best explain the times, and says how well `auto` chose.
 
-use warpsmith::bench::cases::{AWKWARD_TARGET, MOST_OVER_BEST};
-use warpsmith::costs::{self, Costs};
-use warpsmith::problem::Shape;
+use warpsmith_lab::bench::cases::{AWKWARD_TARGET, MOST_OVER_BEST};
+use warpsmith_ops::Shape;
+use warpsmith_ops::costs::{self, Costs};
 
 use crate::{Result, Sample};
 
@@ -47,7 +47,7 @@ struct Fit<'a> {
 fn misses(fits: &[Fit]) -> impl Iterator<Item = f64> {
     fits.iter().flat_map(|Fit { costs, samples }| {
         samples.iter().map(|&&Sample { sides: [m, n, k], sms, slices, micros, .. }| {
-            let slices = (costs.slicing)(k).slices(k, slices);
+            let slices = (costs.split_k)(k).slices(k, slices);
             (costs.time_in(slices, Shape { m, n, k }, sms) / micros).ln().abs()
         })
     })
@@ -73,11 +73,11 @@ fn improve(fits: &mut [Fit], constant: impl Fn(&mut Costs) -> &mut f64) {
 }
 
 fn report_choices(samples: &[Sample]) {
-    let (mut shapes, mut near_our_best, mut near_the_peer) = (0, 0, 0);
+    let (mut shapes, mut near_our_best, mut near_the_baseline) = (0, 0, 0);
     for of_shape in samples.chunk_by(|a, b| a.sides == b.sides) {
-        let Sample { kernel, sides, micros, peer_micros, .. } = &of_shape[0];
+        let Sample { kernel, sides, micros, baseline_micros, .. } = &of_shape[0];
         let best = of_shape.iter().map(|sample| sample.micros).fold(*micros, f64::min);
-        let (over_best, speed_up) = (micros / best, peer_micros.unwrap_or(f64::NAN) / micros);
+        let (over_best, speed_up) = (micros / best, baseline_micros.unwrap_or(f64::NAN) / micros);
         let (picks_well, keeps_up) = (over_best <= MOST_OVER_BEST, speed_up >= AWKWARD_TARGET);
         if !(picks_well && keeps_up) {
             println!(
@@ -86,10 +86,10 @@ fn report_choices(samples: &[Sample]) {
         }
         shapes += 1;
         near_our_best += usize::from(picks_well);
-        near_the_peer += usize::from(keeps_up);
+        near_the_baseline += usize::from(keeps_up);
     }
     println!(
         "of {shapes} shapes, auto took at most {MOST_OVER_BEST}x our best time on {near_our_best},"
     );
-    println!("and reached {AWKWARD_TARGET}x cuBLAS on {near_the_peer}");
+    println!("and reached {AWKWARD_TARGET}x cuBLAS on {near_the_baseline}");
 }

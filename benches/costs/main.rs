@@ -27,7 +27,7 @@ struct Sample {
     slices: usize,
     micros: f64,
     /// That of cuBLAS, if it is installed.
-    peer_micros: Option<f64>,
+    baseline_micros: Option<f64>,
 }
 
 fn main() -> ExitCode {

@@ -2,11 +2,11 @@
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use warpsmith::costs::Costs;
-use warpsmith::dtype::Dtype;
-use warpsmith::measure::Times;
-use warpsmith::problem::{Shape, Task};
-use warpsmith::{Progress, bench};
+use warpsmith_base::{Dtype, Progress};
+use warpsmith_lab::bench;
+use warpsmith_lab::measure::{Bench, Times};
+use warpsmith_ops::costs::Costs;
+use warpsmith_ops::{Shape, Task};
 
 use crate::{Result, Sample};
 
@@ -33,16 +33,16 @@ const COMMON_SHAPES: [[usize; 3]; 45] = [
 ];
 
 pub fn run() -> Result<()> {
-    let mut bench = bench::open(0)?;
+    let mut bench = Bench::open(0, warpsmith::PTX)?;
     let sms = bench.gpu().sms;
     for [m, n, k] in COMMON_SHAPES.into_iter().chain(random_shapes()) {
         let (shape, task) = (Shape { m, n, k }, Task::Matmul(Shape { m, n, k }, Dtype::F32));
-        let (problem, mut kernels) = (bench::inputs(task)?, bench.candidates(task));
+        let (workload, mut kernels) = (bench::inputs(task)?, bench.candidates(task));
         let expected = |name| Costs::of(name).time(shape, sms);
         let best = expected(kernels.first().ok_or("the GPU has too little free memory")?.name);
         kernels.retain(|kernel| expected(kernel.name) < HOPELESS * best);
         for kernel in kernels {
-            let found = bench.measure(kernel, &problem, &Progress::default())?;
+            let found = bench.measure(kernel, &workload, &Progress::default())?;
             let wrong = || format!("`{}` is wrong for {shape:?}", kernel.name);
             let micros = |times: Times| times.median.as_secs_f64() * 1e6;
             let sample = Sample {
@@ -51,7 +51,10 @@ pub fn run() -> Result<()> {
                 sms,
                 slices: Costs::of(kernel.name).best_slices(shape, sms).count,
                 micros: micros(found.times.ok_or_else(wrong)?),
-                peer_micros: found.peers.first().and_then(|peer| peer.times.map(micros)),
+                baseline_micros: found
+                    .baselines
+                    .first()
+                    .and_then(|baseline| baseline.times.map(micros)),
             };
             println!("{}", serde_json::to_string(&sample)?);
         }

@@ -1,115 +1,33 @@
-//! The command line's grammar. The doc comments are its help.
+//! The arguments of the commands that run a kernel. The doc comments are their help.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use clap::error::ErrorKind;
-use clap::{Args, CommandFactory, Parser, Subcommand, ValueEnum};
-use clap_complete::Shell;
-use warpsmith::dtype::Dtype;
-use warpsmith::error::Error;
-use warpsmith::files::{Assumptions, Mark};
-use warpsmith::generate::Distribution;
-use warpsmith::inspect::Subject;
-use warpsmith::problem::{Op, Task};
-use warpsmith::{catalog, run};
+use clap::{Args, ValueEnum};
+use warpsmith_base::Dtype;
 use warpsmith_device::Dim3;
+use warpsmith_files::{Assumptions, Mark};
+use warpsmith_lab::generate::Distribution;
+use warpsmith_lab::inspect::Subject;
+use warpsmith_lab::run;
+use warpsmith_ops::{Op, Task, catalog};
+use warpsmith_runtime::Card;
 
-use crate::bench::BenchArgs;
-use crate::examples;
-use crate::languages::LanguagesArgs;
-use crate::learn::LearnArgs;
-use crate::ptx::PtxArgs;
-use crate::roofline::RooflineArgs;
-
-const MATMUL_USAGE: &str = "warpsmith matmul [OPTIONS] <N>
-       warpsmith matmul [OPTIONS] <M> <N> <K>
-       warpsmith matmul [OPTIONS] --a <FILE> --b <FILE> [--out <FILE>]";
+use crate::error::{Error, Result};
+use crate::parsers::{block, card, count, distribution, dtype, seconds};
 
 /// The options that mean nothing where the inputs are files.
 const OF_RANDOM_INPUTS: [&str; 3] = ["sides", "seed", "data"];
-
-/// GPU kernels in plain Rust, checked against the CPU
-#[derive(Parser)]
-#[command(version, after_help = examples::OVERVIEW)]
-pub struct Cli {
-    #[command(subcommand)]
-    pub command: Command,
-    /// Print one JSON object instead of text
-    #[arg(long, global = true, display_order = 100)]
-    pub json: bool,
-}
-
-#[derive(Subcommand)]
-pub enum Command {
-    /// Multiply matrices: C (M x N) = A (M x K) * B (K x N)
-    #[command(override_usage = MATMUL_USAGE, after_help = examples::MATMUL)]
-    #[command(mut_arg("data", |data| data.value_parser(distribution(|_| true))))]
-    Matmul(MatmulArgs),
-    /// Add two vectors, or two arrays of one shape: c = a + b
-    #[command(after_help = examples::VECADD)]
-    Vecadd(PairArgs),
-    /// Scale a vector and add another: y = 1.7 * x + y
-    #[command(after_help = examples::SAXPY)]
-    Saxpy(PairArgs),
-    /// Add up a vector, or all the values of an array
-    #[command(after_help = examples::SUM)]
-    Sum(SumArgs),
-    /// Transpose a matrix of M x N
-    #[command(after_help = examples::TRANSPOSE)]
-    Transpose(TransposeArgs),
-    /// Run a kernel in the emulator, and report its races and other bugs
-    #[command(after_help = examples::CHECK)]
-    Check(SubjectArgs),
-    /// Run a kernel in the emulator, and show its memory traffic and what limits it
-    #[command(after_help = examples::EXPLAIN)]
-    Explain(ExplainArgs),
-    /// Verify the kernels on the GPU, and time them beside cuBLAS and other peers
-    #[command(after_help = examples::BENCH)]
-    Bench(BenchArgs),
-    /// Measure the GPU's bandwidth and peaks, and place each kernel under them
-    #[command(after_help = examples::ROOFLINE)]
-    Roofline(RooflineArgs),
-    /// Time one naive matmul in Python, JavaScript, C++, Rust and CUDA C
-    #[command(after_help = examples::LANGUAGES)]
-    Languages(LanguagesArgs),
-    /// Print a kernel's PTX, the assembly language that the driver compiles
-    #[command(after_help = examples::PTX)]
-    Ptx(PtxArgs),
-    /// Do exercises in writing, mending and tuning kernels; they need no GPU
-    #[command(after_help = examples::LEARN)]
-    Learn(LearnArgs),
-    /// Create a small project for kernels of your own
-    #[command(after_help = examples::NEW)]
-    New {
-        /// A folder that is empty, or not there yet
-        #[arg(value_name = "DIR")]
-        folder: PathBuf,
-    },
-    /// List the kernels
-    #[command(after_help = examples::KERNELS)]
-    Kernels,
-    /// Show the GPU, driver and toolchain, and what to do about whatever is missing
-    #[command(after_help = examples::DOCTOR)]
-    Doctor,
-    /// Print a script that has a shell complete these commands and their options
-    #[command(after_help = examples::COMPLETIONS)]
-    Completions {
-        /// The shell that is to run it
-        shell: Shell,
-    },
-}
 
 #[derive(Args)]
 pub struct MatmulArgs {
     /// N, or M N K: the sides of random matrices
     #[arg(value_name = "SIDES", value_parser = count, allow_negative_numbers = true)]
     #[arg(required_unless_present_any = ["a", "b"])]
-    sides: Vec<usize>,
+    pub sides: Vec<usize>,
     /// Read A (M x K) from a .npy or text file
     #[arg(long, value_name = "FILE", requires = "b", conflicts_with_all = OF_RANDOM_INPUTS)]
-    a: Option<PathBuf>,
+    pub a: Option<PathBuf>,
     /// Read B (K x N) from a .npy or text file
     #[arg(long, value_name = "FILE", requires = "a", conflicts_with_all = OF_RANDOM_INPUTS)]
     b: Option<PathBuf>,
@@ -181,6 +99,9 @@ pub struct RunArgs {
     /// Which GPU to use, counted from 0
     #[arg(long, value_name = "N")]
     device: Option<u32>,
+    /// Run in the emulator, with the very kernel and launches that this card would get
+    #[arg(long, value_name = "NAME", value_parser = card(), ignore_case = true, conflicts_with = "device")]
+    card: Option<Card>,
     /// The type of the elements; only a matmul takes 16 bits [default: f32, or the kernel's own]
     #[arg(long, value_parser = dtype())]
     pub dtype: Option<Dtype>,
@@ -202,7 +123,8 @@ pub struct RunArgs {
 pub struct SubjectArgs {
     /// One of those that `warpsmith kernels` lists
     kernel: String,
-    /// N; or M N K, for C (M x N) = A (M x K) * B (K x N); or M N, for a transpose. The default is small
+    /// N; or M N K, for C (M x N) = A (M x K) * B (K x N); or M N, for a transpose. The default is
+    /// small
     #[arg(value_name = "SIZE", value_parser = count, allow_negative_numbers = true)]
     sizes: Vec<usize>,
     /// The type of the elements [default: the kernel's first]
@@ -211,6 +133,9 @@ pub struct SubjectArgs {
     /// The threads of a block, for kernels that take any
     #[arg(long, value_name = "X[,Y]", value_parser = block)]
     block: Option<Dim3>,
+    /// Launch it as this card would, with its SMs and its limits
+    #[arg(long, value_name = "NAME", value_parser = card(), ignore_case = true)]
+    card: Option<Card>,
     /// The seed of the random inputs
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -256,28 +181,6 @@ enum Assume {
     DecimalComma,
     /// A line such as `1,25` is two numbers
     Columns,
-}
-
-/// Parses the process's arguments, or exits with status 2.
-pub fn parse() -> Cli {
-    let cli = Cli::parse();
-    if let Command::Matmul(args) = &cli.command
-        && args.a.is_none()
-        && args.request().random_task().is_none()
-    {
-        let message = format!("give one side (N) or three (M N K), not {}", args.sides.len());
-        Cli::command()
-            .override_usage(MATMUL_USAGE)
-            .error(ErrorKind::WrongNumberOfValues, message)
-            .exit();
-    }
-    if let Command::Learn(args) = &cli.command
-        && args.has_name_before_action()
-    {
-        let message = "the name of an exercise comes last, as in `learn hint vecadd`";
-        Cli::command().error(ErrorKind::ArgumentConflict, message).exit();
-    }
-    cli
 }
 
 /// What any of the commands that compute is asked for. It has either sides or files.
@@ -332,7 +235,7 @@ pub struct DefaultSizes {
 }
 
 impl SubjectArgs {
-    pub fn subject(&self, default: DefaultSizes) -> warpsmith::error::Result<Subject> {
+    pub fn subject(&self, default: DefaultSizes) -> Result<Subject> {
         let kernel = catalog::named(&self.kernel, self.dtype)?;
         let sizes = match (kernel.op, &self.sizes[..]) {
             (Op::Matmul, []) => &default.sides[..],
@@ -342,7 +245,14 @@ impl SubjectArgs {
         };
         let wrong_sizes = Error::WrongSizes { kernel: kernel.name, count: sizes.len() };
         let task = Task::new(kernel.op, sizes, kernel.dtype).ok_or(wrong_sizes)?;
-        Ok(Subject { kernel, task, block: self.block, seed: self.seed, deadline: self.deadline })
+        Ok(Subject {
+            kernel,
+            task,
+            block: self.block,
+            card: self.card,
+            seed: self.seed,
+            deadline: self.deadline,
+        })
     }
 }
 
@@ -361,6 +271,7 @@ impl RunArgs {
                 Backend::Cpu => run::Backend::Cpu,
             },
             device: self.device,
+            card: self.card,
             kernel: Some(self.kernel.clone()).filter(|name| name != "auto"),
             block: self.block,
             skip_verification: self.no_verify,
@@ -383,38 +294,5 @@ impl RunArgs {
             }
         }
         assumptions
-    }
-}
-
-fn distribution(
-    is_offered: fn(Distribution) -> bool,
-) -> impl TypedValueParser<Value = Distribution> {
-    let value = |of: Distribution| PossibleValue::new(of.name()).help(of.about());
-    PossibleValuesParser::new(Distribution::all().filter(|&of| is_offered(of)).map(value))
-        .try_map(|name| Distribution::named(&name).ok_or("no such kind"))
-}
-
-pub fn dtype() -> impl TypedValueParser<Value = Dtype> {
-    let named = |name: String| Dtype::ALL.into_iter().find(|dtype| dtype.name() == name);
-    PossibleValuesParser::new(Dtype::ALL.map(Dtype::name))
-        .try_map(move |name| named(name).ok_or("no such type"))
-}
-
-pub fn count(text: &str) -> Result<usize, String> {
-    text.parse().map_err(|_| format!("expected a whole number from 0 to {}", usize::MAX))
-}
-
-fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let seconds = text.parse().ok().filter(|&seconds: &f64| seconds > 0.0);
-    let duration =
-        seconds.map(|seconds| Duration::try_from_secs_f64(seconds).unwrap_or(Duration::MAX));
-    duration.ok_or("expected a number above 0, or `inf`")
-}
-
-fn block(text: &str) -> Result<Dim3, &'static str> {
-    let (x, y) = text.split_once(',').unwrap_or((text, "1"));
-    match (x.trim().parse(), y.trim().parse()) {
-        (Ok(x), Ok(y)) => Ok(Dim3::xy(x, y)),
-        _ => Err("expected one or two whole numbers, as in `256` or `32,8`"),
     }
 }

@@ -1,14 +1,14 @@
 //! `check`: a kernel's bugs.
 
 use serde_json::{Value, json};
-use warpsmith::error::Result;
-use warpsmith::inspect::{Inspection, Subject};
+use warpsmith_lab::inspect::{Inspection, Subject};
 use warpsmith_runtime::{Finding, Witness};
 
 use crate::args::{DefaultSizes, SubjectArgs};
-use crate::json::ms;
-use crate::text::{self, Lines};
-use crate::{Output, progress};
+use crate::error::Result;
+use crate::output::Output;
+use crate::progress;
+use crate::text::{self, Lines, ms};
 
 /// Unequal sides that no tile divides, with several blocks each way and more steps than stages.
 const AWKWARD: DefaultSizes = DefaultSizes { sides: [137, 263, 165], len: 1001 };
@@ -35,7 +35,7 @@ pub fn run(args: &SubjectArgs) -> Result<Output> {
     Ok(Output {
         text,
         json: object(&subject, &inspection),
-        error: inspection.verdict(subject.kernel).err(),
+        error: inspection.verdict(subject.kernel).err().map(Into::into),
     })
 }
 

@@ -4,8 +4,8 @@ use clap::CommandFactory;
 use clap_complete::Shell;
 use serde_json::json;
 
-use crate::Output;
-use crate::args::Cli;
+use crate::grammar::Cli;
+use crate::output::Output;
 
 pub fn script(shell: Shell) -> Output {
     // Into memory, as the generator panics if its reader goes away.

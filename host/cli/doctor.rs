@@ -2,11 +2,12 @@
 
 use rayon::prelude::*;
 use serde_json::json;
-use warpsmith::catalog::{KERNELS, Kernel};
-use warpsmith::{PTX, peers};
+use warpsmith::PTX;
+use warpsmith_lab::baselines;
+use warpsmith_ops::catalog::{KERNELS, Kernel};
 use warpsmith_runtime::{Device, Error, GpuInfo, NoGpu, list_gpus};
 
-use crate::Output;
+use crate::output::Output;
 use crate::text::{Lines, cpu_threads};
 
 struct Finding {
@@ -102,7 +103,7 @@ fn card(gpu: &GpuInfo) -> Vec<Finding> {
 }
 
 fn cublas() -> Finding {
-    if peers::has_cublas() {
+    if baselines::has_cublas() {
         return Finding::good("cuBLAS", "found; `matmul` is timed against it");
     }
     let help = "only comparisons need it: set CUDA_HOME, or add its folder to the library path";

@@ -1,9 +1,9 @@
 //! `kernels`: the catalog as a table.
 
 use serde_json::json;
-use warpsmith::catalog::{self, Kernel};
+use warpsmith_ops::catalog::{self, Kernel};
 
-use crate::Output;
+use crate::output::Output;
 
 pub fn list() -> Output {
     let row = |name: &str, op: &str, dtypes: &str, needs: &str, idea: &str| {

@@ -4,15 +4,17 @@ use std::time::Duration;
 
 use clap::Args;
 use serde_json::{Value, json};
-use warpsmith::error::{Error, Result};
-use warpsmith::languages::{self, Entry, Run};
-use warpsmith::matrix::Size;
+use warpsmith::PTX;
+use warpsmith_base::Size;
+use warpsmith_lab::languages::{self, Entry, Run};
 
-use crate::json::ms;
+use crate::error::{Error, Result};
+use crate::output::Output;
+use crate::progress;
 use crate::report::ratio;
 use crate::report::table::Column::{Numbers, Words};
 use crate::report::table::{self, Table};
-use crate::{Output, progress, text};
+use crate::text::{self, ms};
 
 #[derive(Args)]
 pub struct LanguagesArgs {
@@ -29,7 +31,7 @@ fn side(text: &str) -> Result<usize, &'static str> {
 }
 
 pub fn run(args: &LanguagesArgs) -> Result<Output> {
-    let entries = languages::compare(args.n, args.device, &progress::Bar::new().listener())?;
+    let entries = languages::compare(args.n, args.device, PTX, &progress::Bar::new().listener())?;
     let comparison = Comparison { n: args.n, entries };
     Ok(Output { text: comparison.text(), json: comparison.json(), error: comparison.error() })
 }

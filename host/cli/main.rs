@@ -7,14 +7,16 @@ mod check;
 mod completions;
 mod compute;
 mod doctor;
+mod error;
 mod examples;
 mod explain;
-mod inputs;
-mod json;
+mod grammar;
 mod kernels;
 mod languages;
 mod learn;
 mod new;
+mod output;
+mod parsers;
 mod progress;
 mod ptx;
 mod report;
@@ -26,21 +28,16 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 use std::time::Instant;
 
-use args::Command;
 use serde_json::json;
-use warpsmith::error::Error;
-use warpsmith::problem::Op;
+use warpsmith_ops::Op;
 
-/// What a command has to say, in both forms, and the error that it may end with all the same.
-struct Output {
-    text: String,
-    json: serde_json::Value,
-    error: Option<Error>,
-}
+use crate::error::Blame;
+use crate::grammar::Command;
+use crate::output::Output;
 
 fn main() -> ExitCode {
     let start = Instant::now();
-    let cli = args::parse();
+    let cli = grammar::parse();
     let output = match &cli.command {
         Command::Matmul(args) => compute::run(args.request(), start),
         Command::Vecadd(args) => compute::run(args.request(Op::Vecadd), start),
@@ -73,11 +70,7 @@ fn main() -> ExitCode {
         (Some(error), _) => fail(&error.to_string(), &error.help(), error.blame()),
         (None, Err(error)) => {
             let cause = format!("cannot print the report: {error}");
-            fail(
-                &cause,
-                "send the output somewhere that has room",
-                warpsmith::error::Blame::Machine,
-            )
+            fail(&cause, "send the output somewhere that has room", Blame::Machine)
         }
         (None, Ok(())) => ExitCode::SUCCESS,
     }
@@ -92,7 +85,7 @@ fn print(text: &str) -> io::Result<()> {
     }
 }
 
-fn fail(cause: &str, help: &str, blame: warpsmith::error::Blame) -> ExitCode {
+fn fail(cause: &str, help: &str, blame: Blame) -> ExitCode {
     // If stderr is closed too, the exit status is all that can be said.
     let _ = writeln!(io::stderr(), "error: {}\n  help: {help}", cause.trim_end());
     ExitCode::from(blame as u8)

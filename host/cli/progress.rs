@@ -4,7 +4,7 @@ use std::thread;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
-use warpsmith::Progress;
+use warpsmith_base::Progress;
 
 /// Work that ends sooner shows no bar, which would only flicker.
 const DELAY: Duration = Duration::from_millis(300);

@@ -2,20 +2,22 @@
 
 use clap::Args;
 use serde_json::json;
-use warpsmith::dtype::Dtype;
-use warpsmith::error::Result;
-use warpsmith::{PTX, catalog};
+use warpsmith::PTX;
+use warpsmith_base::Dtype;
 use warpsmith_device::kernel::KernelInfo;
+use warpsmith_ops::catalog;
 use warpsmith_runtime::Error::NoPtx;
 
-use crate::{Output, args};
+use crate::error::Result;
+use crate::output::Output;
+use crate::parsers;
 
 #[derive(Args)]
 pub struct PtxArgs {
     /// One of those that `warpsmith kernels` lists
     kernel: String,
     /// The type of the elements [default: the kernel's first]
-    #[arg(long, value_parser = args::dtype())]
+    #[arg(long, value_parser = parsers::dtype())]
     dtype: Option<Dtype>,
     /// Print all that the driver gets, with the panic handler, so that ptxas takes it
     #[arg(long)]

@@ -1,7 +1,7 @@
 //! Which tier computed how much of a product, as JSON holds it and as people read it.
 
 use serde::{Deserialize, Serialize};
-use warpsmith::Breakdown;
+use warpsmith_ops::Breakdown;
 
 /// Shares of the product's multiply-adds.
 #[derive(Serialize, Deserialize)]

@@ -220,7 +220,7 @@ fn a_filtered_run_on_the_gpu_can_be_read_back() {
     let [row] = &run["results"].as_array().unwrap()[..] else { panic!("{run:#}") };
     assert!(row["verified"] == true && row["auto"] == true && row["kernel"] != "auto", "{row:#}");
     assert!(row["over_best"].as_f64() >= Some(1.0), "{row:#}");
-    assert_eq!(row["speedup"].is_number(), warpsmith::peers::has_cublas(), "{row:#}");
+    assert_eq!(row["speedup"].is_number(), warpsmith_lab::baselines::has_cublas(), "{row:#}");
 
     fs::write(machine.path("run.json"), run.to_string()).unwrap();
     assert_eq!(machine.json("bench --from run.json"), run);
@@ -230,7 +230,7 @@ fn the_library_is_measured_beside_tf32() {
     let run = Machine::as_it_is().json("bench lognormal");
     let [row] = &run["results"].as_array().unwrap()[..] else { panic!("{run:#}") };
     assert!(row["verified"] == true && row["tiers"]["bf16x6"] == 1.0, "{row:#}");
-    if warpsmith::peers::has_cublas() {
+    if warpsmith_lab::baselines::has_cublas() {
         // A handle in the wrong mode would have the error of the other.
         let [sgemm, tf32] = [row, &row["other_peers"][0]].map(|of| of["peer_error"].as_f64());
         assert!(row["error_met"] == true && sgemm < Some(1e-5) && tf32 > Some(1e-4), "{row:#}");

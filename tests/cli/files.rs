@@ -5,8 +5,8 @@ use std::fs;
 use libtest_mimic::Trial;
 use npyz::Order;
 use serde_json::json;
-use warpsmith::catalog::KERNELS;
-use warpsmith::problem::Op;
+use warpsmith_ops::Op;
+use warpsmith_ops::catalog::KERNELS;
 
 use crate::command::{Machine, assert_has, assert_verified};
 

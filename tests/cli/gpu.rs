@@ -1,11 +1,11 @@
 //! The command on a real GPU.
 
 use libtest_mimic::Trial;
-use warpsmith::Progress;
-use warpsmith::dtype::Dtype;
-use warpsmith::generate::Distribution;
-use warpsmith::problem::{Op, Problem, Task};
+use warpsmith_base::{Dtype, Progress};
 use warpsmith_device::kernel::Arch;
+use warpsmith_lab::generate::Distribution;
+use warpsmith_lab::workload::Workload;
+use warpsmith_ops::{Op, Task};
 use warpsmith_runtime::list_gpus;
 use warpsmith_test_support::should_run_on_gpu;
 
@@ -43,7 +43,11 @@ fn the_report_has_every_time() {
     ];
     let text = machine.text("matmul 300 200 100 --backend gpu --kernel tiled");
     assert_has(&text, &phrases);
-    assert_eq!(text.contains("x over cuBLAS SGEMM"), warpsmith::peers::has_cublas(), "{text}");
+    assert_eq!(
+        text.contains("x over cuBLAS SGEMM"),
+        warpsmith_lab::baselines::has_cublas(),
+        "{text}"
+    );
     for (arguments, kernel) in [
         ("saxpy 3000000", "saxpy-vectorized"),
         ("sum 3000000", "sum-shuffle"),
@@ -95,8 +99,8 @@ fn so_does_a_softmax_output() {
     let (machine, side) = (Machine::as_it_is(), 1500);
     let task = Task::new(Op::Matmul, &[side; 3], Dtype::F32).unwrap();
     let softmax = Distribution::named("softmax").unwrap();
-    let problem = Problem::random(task, softmax, 0, &Progress::default()).unwrap();
-    for (name, matrix) in ["a.npy", "b.npy"].into_iter().zip(problem.inputs()) {
+    let workload = Workload::random(task, softmax, 0, &Progress::default()).unwrap();
+    for (name, matrix) in ["a.npy", "b.npy"].into_iter().zip(workload.inputs()) {
         machine.save(name, &[side as u64; 2], matrix.values());
     }
     let report = machine.json("matmul --a a.npy --b b.npy");

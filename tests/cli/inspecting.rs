@@ -4,7 +4,7 @@ use std::fs;
 
 use libtest_mimic::Trial;
 use serde_json::{Value, json};
-use warpsmith::catalog::KERNELS;
+use warpsmith_ops::catalog::KERNELS;
 
 use crate::command::{Machine, assert_has};
 

@@ -2,8 +2,8 @@
 
 use libtest_mimic::Trial;
 use serde_json::json;
-use warpsmith::catalog::{self, KERNELS};
-use warpsmith::problem::Op;
+use warpsmith_ops::Op;
+use warpsmith_ops::catalog::{self, KERNELS};
 
 use crate::command::{Machine, assert_has, assert_verified};
 

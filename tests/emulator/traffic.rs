@@ -1,11 +1,9 @@
 //! That the counts are what one works out by hand, and that each limit is told.
 
-use warpsmith::dtype::Dtype;
-use warpsmith::inspect::Subject;
-use warpsmith::matrix::Size;
-use warpsmith::problem::{Shape, Task};
-use warpsmith::{Progress, catalog};
+use warpsmith_base::{Dtype, Progress, Size};
 use warpsmith_device::prelude::*;
+use warpsmith_lab::inspect::Subject;
+use warpsmith_ops::{Shape, Task, catalog};
 use warpsmith_runtime::profile::{Counts, Limit, Operation, Profile};
 use warpsmith_runtime::{Device, Inspector, Result};
 use warpsmith_test_kernels::instructions::{
@@ -39,7 +37,7 @@ fn profile(run: impl FnOnce(&Device) -> Result<()>) -> Profile {
 
 fn profile_of(name: &str, task: Task) -> Profile {
     let kernel = catalog::named(name, None).unwrap();
-    let inspection = Subject { kernel, task, block: None, seed: 0, deadline: None }
+    let inspection = Subject { kernel, task, block: None, card: None, seed: 0, deadline: None }
         .profile(&Progress::default());
     inspection
         .unwrap()

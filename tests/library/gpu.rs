@@ -25,7 +25,7 @@ pub fn alone() -> Vec<Case> {
 }
 
 fn threads_share_the_scratch_of_the_tuned_kernels(device: &Device) {
-    // Shapes for a split kernel, and for layers of both kinds.
+    // Shapes for a split kernel, and for split-K and sliced-K.
     let shapes = [[2500, 2300, 130], [200, 250, 9000], [40, 50, 30_000]];
     thread::scope(|scope| {
         for (seed, sides) in (0..).zip(shapes.repeat(2)) {

@@ -4,13 +4,12 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use libtest_mimic::{Arguments, Trial};
-use warpsmith::catalog::Kernel;
-use warpsmith::dtype::Dtype;
-use warpsmith::job::Job;
-use warpsmith::matrix::Matrix;
-use warpsmith::problem::Problem;
-use warpsmith::verify::{self, Order};
+use warpsmith_base::{Dtype, Matrix};
 use warpsmith_device::kernel::Arch;
+use warpsmith_lab::job::Job;
+use warpsmith_lab::verify;
+use warpsmith_lab::workload::Workload;
+use warpsmith_ops::catalog::{Kernel, Order};
 use warpsmith_runtime::{Bytes, Device, Inspector, Ptx};
 use warpsmith_test_support::should_run_on_gpu;
 
@@ -109,19 +108,19 @@ macro_rules! cases {
 pub(crate) use cases;
 
 /// One call of `kernel`, on an output that starts poisoned.
-pub fn compute(device: &Device, kernel: &Kernel, problem: &Problem) -> Matrix {
-    Job::new(device, kernel, None, problem).unwrap().compute().unwrap()
+pub fn compute(device: &Device, kernel: &'static Kernel, workload: &Workload) -> Matrix {
+    Job::new(device, kernel, None, workload).unwrap().compute().unwrap()
 }
 
 #[track_caller]
-pub fn assert_verified(problem: &Problem, output: &Matrix) {
-    assert_verified_in(Order::Varying, problem, output);
+pub fn assert_verified(workload: &Workload, output: &Matrix) {
+    assert_verified_in(Order::Varying, workload, output);
 }
 
 #[track_caller]
-pub fn assert_verified_in(order: Order, problem: &Problem, output: &Matrix) {
-    if let Some(mismatch) = verify::check_in(order, problem, output).mismatch {
-        panic!("{}: {mismatch}", problem.task());
+pub fn assert_verified_in(order: Order, workload: &Workload, output: &Matrix) {
+    if let Some(mismatch) = verify::check_in(order, workload, output).mismatch {
+        panic!("{}: {mismatch}", workload.task());
     }
 }
 
@@ -139,9 +138,9 @@ pub fn assert_same(actual: &Matrix, expected: &Matrix) {
 
 /// Asserts that the GPU and the emulator give the very same bits.
 #[track_caller]
-pub fn assert_emulated_exactly(device: &Device, kernel: &Kernel, problem: &Problem) {
+pub fn assert_emulated_exactly(device: &Device, kernel: &'static Kernel, workload: &Workload) {
     let bits = |device| {
-        Vec::from_iter(compute(device, kernel, problem).values().iter().map(|x| x.to_bits()))
+        Vec::from_iter(compute(device, kernel, workload).values().iter().map(|x| x.to_bits()))
     };
-    assert!(bits(device) == bits(&Device::emulator()), "{}", problem.task());
+    assert!(bits(device) == bits(&Device::emulator()), "{}", workload.task());
 }

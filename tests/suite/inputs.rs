@@ -2,11 +2,10 @@
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use warpsmith::Progress;
-use warpsmith::dtype::Dtype;
-use warpsmith::generate::Distribution;
-use warpsmith::matrix::Matrix;
-use warpsmith::problem::{Problem, Shape, Task};
+use warpsmith_base::{Dtype, Matrix, Progress};
+use warpsmith_lab::generate::Distribution;
+use warpsmith_lab::workload::Workload;
+use warpsmith_ops::{Shape, Task};
 
 pub type Rng = Xoshiro256PlusPlus;
 
@@ -18,8 +17,8 @@ pub fn rng() -> Rng {
     Rng::seed_from_u64(7)
 }
 
-pub fn random(task: Task, from: Distribution) -> Problem {
-    Problem::random(task, from, 7, &Progress::default()).unwrap()
+pub fn random(task: Task, from: Distribution) -> Workload {
+    Workload::random(task, from, 7, &Progress::default()).unwrap()
 }
 
 /// A product with `a(rng, row, k)` in A and `b(rng, k, column)` in B.
@@ -27,21 +26,22 @@ pub fn product(
     shape: Shape,
     a: impl Fn(&mut Rng, usize, usize) -> f32,
     b: impl Fn(&mut Rng, usize, usize) -> f32,
-) -> Problem {
+) -> Workload {
     let ([a_size, b_size], mut rng) = (Task::Matmul(shape, Dtype::F32).inputs(), rng());
     let a = Matrix::from_fn(a_size, |row, k| a(&mut rng, row, k)).unwrap();
     let b = Matrix::from_fn(b_size, |k, col| b(&mut rng, k, col)).unwrap();
-    Problem::product(a, b, Dtype::F32).unwrap()
+    Workload::product(a, b, Dtype::F32).unwrap()
 }
 
 /// The same product, with its inputs rounded to `dtype`.
-pub fn in_type(problem: Problem, dtype: Dtype) -> Problem {
-    let [a, b] = problem.inputs().clone();
-    Problem::product(a, b, dtype).unwrap()
+pub fn in_type(workload: Workload, dtype: Dtype) -> Workload {
+    let [a, b] = workload.inputs().clone();
+    Workload::product(a, b, dtype).unwrap()
 }
 
-/// Small integers leave nothing to round but the result, so every kernel must give the very same result.
-pub fn small_integers(shape: Shape, dtype: Dtype) -> Problem {
+/// Small integers leave nothing to round but the result, so every kernel must give the very same
+/// result.
+pub fn small_integers(shape: Shape, dtype: Dtype) -> Workload {
     let integer = |rng: &mut Rng, _, _| rng.random_range(-4..=4) as f32;
     in_type(product(shape, integer, integer), dtype)
 }
@@ -53,11 +53,11 @@ pub fn about(rng: &mut Rng, size: f64) -> f32 {
 }
 
 /// The product as `naive` defines it: fused multiply-adds in the order of k.
-pub fn in_order(problem: &Problem) -> Matrix {
-    let [a, b] = problem.inputs();
+pub fn in_order(workload: &Workload) -> Matrix {
+    let [a, b] = workload.inputs();
     let cell = |row, col| {
         let terms = a.row(row).iter().enumerate();
-        problem.task().dtype().round(terms.fold(0.0, |sum, (k, x)| x.mul_add(b[(k, col)], sum)))
+        workload.task().dtype().round(terms.fold(0.0, |sum, (k, x)| x.mul_add(b[(k, col)], sum)))
     };
-    Matrix::from_fn(problem.task().output(), cell).unwrap()
+    Matrix::from_fn(workload.task().output(), cell).unwrap()
 }

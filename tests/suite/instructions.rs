@@ -2,7 +2,7 @@
 
 use half::{bf16, f16};
 use rand::RngExt;
-use warpsmith::dtype::Dtype;
+use warpsmith_base::Dtype;
 use warpsmith_device::kernel::Arch;
 use warpsmith_device::{Dim3, Launch};
 use warpsmith_runtime::{Buffer, Device, DeviceMatrix, Error};
@@ -121,10 +121,10 @@ fn mma(device: &Device, [a, b]: [&[f32]; 2], is_bf16: bool) -> Vec<f32> {
 }
 
 fn mma_multiplies_small_integers_exactly(device: &Device) {
-    let problem = small_integers(shape(16, 16, 16), Dtype::F32);
+    let workload = small_integers(shape(16, 16, 16), Dtype::F32);
     for is_bf16 in [false, true] {
-        let inputs = problem.inputs().each_ref().map(|input| input.values());
-        assert_eq!(mma(device, inputs, is_bf16), in_order(&problem).values());
+        let inputs = workload.inputs().each_ref().map(|input| input.values());
+        assert_eq!(mma(device, inputs, is_bf16), in_order(&workload).values());
     }
 }
 
@@ -174,14 +174,14 @@ fn wgmma_reads_swizzled_tiles(device: &Device) {
     macro_rules! check {
         ($($kernel:ident: $k:literal;)*) => {$(
             // B is short of the tile's 128 columns, which the copy fills with zeros.
-            let problem = small_integers(shape(64, 100, $k), Dtype::F32);
-            let [a, b] = problem.inputs();
+            let workload = small_integers(shape(64, 100, $k), Dtype::F32);
+            let [a, b] = workload.inputs();
             let a = octets(device, &Vec::from_iter(a.values().iter().map(to_f16)));
             let transposed = (0..100 * $k).map(|i| to_f16(&b[(i % $k, i / $k)]));
             let b = matrix(device, &Vec::from_iter(transposed), $k);
             let (map, mut c) = (device.tensor_map(&b).unwrap(), device.alloc_matrix(64, 100).unwrap());
             device.launch::<$kernel>(one_block(128), (&a, &map, &mut c)).unwrap();
-            assert_eq!(c.buffer().to_vec().unwrap(), in_order(&problem).values(), "k = {}", $k);
+            assert_eq!(c.buffer().to_vec().unwrap(), in_order(&workload).values(), "k = {}", $k);
         )*};
     }
     check! {

@@ -2,10 +2,10 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use warpsmith::catalog::{KERNELS, Kernel};
-use warpsmith::generate::Distribution::Uniform;
-use warpsmith::matrix::Size;
-use warpsmith::problem::{Op, Task};
+use warpsmith_base::Size;
+use warpsmith_lab::generate::Distribution::Uniform;
+use warpsmith_ops::catalog::{KERNELS, Kernel};
+use warpsmith_ops::{Op, Task};
 use warpsmith_runtime::{Bytes, Device};
 
 use crate::harness::{On, Suite, assert_verified_in, cases, compute};
@@ -22,7 +22,7 @@ pub fn register(suite: &mut Suite) {
     }
 }
 
-fn takes_more_than_2_to_the_32_elements(device: &Device, kernel: &Kernel) {
+fn takes_more_than_2_to_the_32_elements(device: &Device, kernel: &'static Kernel) {
     let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
     let (long, longer) = (65_537, 65_541);
     let tasks = match kernel.op {
@@ -34,7 +34,7 @@ fn takes_more_than_2_to_the_32_elements(device: &Device, kernel: &Kernel) {
         Op::Vecadd | Op::Saxpy | Op::Sum => vec![task_of(kernel, long * longer)],
     };
     for task in tasks {
-        let problem = random(task, Uniform);
-        assert_verified_in(kernel.order, &problem, &compute(device, kernel, &problem));
+        let workload = random(task, Uniform);
+        assert_verified_in(kernel.order, &workload, &compute(device, kernel, &workload));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use warpsmith::dtype::Dtype;
+use warpsmith_base::Dtype;
 use warpsmith_device::{Dim3, Launch, Pod};
 use warpsmith_runtime::{Device, Error};
 use warpsmith_test_kernels::probes::{self, barrier_between_branches, coordinates, mixed_scalars};
@@ -38,14 +38,14 @@ fn a_vector_add_in_rust_cuda_style_runs(device: &Device) {
 
 fn a_matmul_in_rust_cuda_style_runs(device: &Device) {
     let (m, n, k) = (33, 71, 19);
-    let problem = small_integers(shape(m, n, k), Dtype::F32);
-    let [a, b] = problem.inputs().each_ref().map(|input| device.upload(input.values()).unwrap());
+    let workload = small_integers(shape(m, n, k), Dtype::F32);
+    let [a, b] = workload.inputs().each_ref().map(|input| device.upload(input.values()).unwrap());
     let mut c = device.upload(&vec![f32::NAN; m * n]).unwrap();
     let launch = Launch::per_cell((m, n), Dim3::xy(16, 16));
     // SAFETY: `c` has m * n elements.
     unsafe { device.launch_unchecked::<multiply_slices>(launch, (&a, &b, &mut c, m, n, k)) }
         .unwrap();
-    assert_eq!(c.to_vec().unwrap(), in_order(&problem).values());
+    assert_eq!(c.to_vec().unwrap(), in_order(&workload).values());
 }
 
 fn grids_and_blocks_have_three_dimensions(device: &Device) {

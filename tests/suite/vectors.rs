@@ -1,13 +1,14 @@
 //! `vecadd` and `saxpy`.
 
-use warpsmith::catalog::{Kernel, kernels_of};
-use warpsmith::dtype::Dtype;
-use warpsmith::generate::Distribution::Gaussian;
-use warpsmith::job::Job;
-use warpsmith::problem::{Op, Task};
+use warpsmith_base::Dtype;
 use warpsmith_device::{Dim3, Launch};
+use warpsmith_kernels::saxpy::saxpy;
+use warpsmith_kernels::vecadd::vecadd;
 use warpsmith_kernels::vectorized::{saxpy_vectorized, vecadd_vectorized};
-use warpsmith_kernels::{saxpy::saxpy, vecadd::vecadd};
+use warpsmith_lab::generate::Distribution::Gaussian;
+use warpsmith_lab::job::Job;
+use warpsmith_ops::catalog::{Kernel, kernels_of};
+use warpsmith_ops::{Op, Task};
 use warpsmith_runtime::Device;
 
 use crate::harness::{On, Suite, assert_emulated_exactly, assert_verified, cases, compute};
@@ -20,30 +21,30 @@ pub fn register(suite: &mut Suite) {
     }
 }
 
-pub fn task_of(kernel: &Kernel, len: usize) -> Task {
+pub fn task_of(kernel: &'static Kernel, len: usize) -> Task {
     Task::new(kernel.op, &[len], Dtype::F32).unwrap()
 }
 
-fn takes_any_length(device: &Device, kernel: &Kernel) {
+fn takes_any_length(device: &Device, kernel: &'static Kernel) {
     // The last is long enough to pass through the pinned buffers more than twice, with a remainder.
     let longest = if device.gpu_info().is_some() { 5_000_011 } else { 100_003 };
     for len in [0, 1, 2, 255, 256, 257, 1024, longest] {
-        let problem = random(task_of(kernel, len), Gaussian);
-        assert_verified(&problem, &compute(device, kernel, &problem));
+        let workload = random(task_of(kernel, len), Gaussian);
+        assert_verified(&workload, &compute(device, kernel, &workload));
     }
 }
 
-fn takes_any_block(device: &Device, kernel: &Kernel) {
+fn takes_any_block(device: &Device, kernel: &'static Kernel) {
     // With one thread to a block, this is more than 65,535 blocks.
-    let problem = random(task_of(kernel, 70_001), Gaussian);
+    let workload = random(task_of(kernel, 70_001), Gaussian);
     for threads in [1, 33, 1024] {
-        let mut job = Job::new(device, kernel, Some(Dim3::x(threads)), &problem).unwrap();
+        let mut job = Job::new(device, kernel, Some(Dim3::x(threads)), &workload).unwrap();
         assert_eq!(job.launch().block, Dim3::x(threads));
-        assert_verified(&problem, &job.compute().unwrap());
+        assert_verified(&workload, &job.compute().unwrap());
     }
 }
 
-fn is_right_for_any_grid(device: &Device, kernel: &Kernel) {
+fn is_right_for_any_grid(device: &Device, kernel: &'static Kernel) {
     let x: Vec<f32> = (0..1001).map(|i| i as f32).collect();
     let doubled: Vec<f32> = x.iter().map(|x| 2.0 * x).collect();
     for (blocks, threads) in [(1, 1), (3, 7), (2, 256), (50, 256)] {
@@ -62,6 +63,6 @@ fn is_right_for_any_grid(device: &Device, kernel: &Kernel) {
     }
 }
 
-fn the_emulator_gives_the_same_bits(device: &Device, kernel: &Kernel) {
+fn the_emulator_gives_the_same_bits(device: &Device, kernel: &'static Kernel) {
     assert_emulated_exactly(device, kernel, &random(task_of(kernel, 1001), Gaussian));
 }

@@ -1,11 +1,13 @@
 //! The exercises, in the order of the course.
 
+use std::path::Path;
+
 use crate::budget::Budget::{AtLeast, AtMost};
 use crate::budget::Measure::*;
 use crate::problems::Problem::{Matrix, Product, Vector};
-use crate::problems::vectors::{CHUNK, COEFFICIENTS};
-use crate::problems::{COUNTED_LEN, COUNTED_PRODUCT, COUNTED_SHAPE, matrices, vectors};
-use crate::{Chapter, Exercise, Kind};
+use crate::problems::vectors::{self, CHUNK, COEFFICIENTS};
+use crate::problems::{COUNTED_LEN, COUNTED_PRODUCT, COUNTED_SHAPE, matrices};
+use crate::{Chapter, Error, Exercise, Kind, Result};
 
 const LANES: usize = warpsmith_device::warp::LANES as usize;
 const VALUES_PER_SECTOR: usize = 8;
@@ -162,9 +164,29 @@ pub static EXERCISES: &[Exercise] = exercises! {
          `set_run_if_inside` writes such a run. The grid needs a quarter of the threads.";
 };
 
+impl Exercise {
+    /// The exercise with this name. The path of its file will do too, since a shell completes that.
+    pub fn named(name: &str) -> Result<&'static Self> {
+        let file = Path::new(name).file_name().unwrap_or_default().to_string_lossy();
+        let kernel = file.trim_end_matches(".rs").replace('-', "_");
+        let exercise = EXERCISES.iter().find(|exercise| exercise.kernel == kernel);
+        exercise.ok_or_else(|| Error::UnknownExercise(name.to_owned()))
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn an_exercise_answers_to_its_name_and_to_its_file() {
+        for name in ["ragged-edge", "ragged_edge", "ragged_edge.rs", "exercises/ragged_edge.rs"] {
+            assert_eq!(Exercise::named(name).unwrap().name(), "ragged-edge");
+        }
+        for name in ["", "..", "ragged", "ragged-edge.txt"] {
+            assert!(Exercise::named(name).is_err(), "{name}");
+        }
+    }
 
     #[test]
     fn the_exercises_follow_the_chapters_and_leave_none_out() {

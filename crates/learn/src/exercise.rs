@@ -1,10 +1,8 @@
 //! What an exercise consists of.
 
-use std::path::Path;
-
+use crate::Case;
 use crate::budget::Budget;
 use crate::problems::Problem;
-use crate::{Case, EXERCISES, Error, Result};
 
 /// A file to start from, and what it has to become.
 pub struct Exercise {
@@ -51,14 +49,6 @@ pub enum Chapter {
 }
 
 impl Exercise {
-    /// The exercise with this name. The path of its file will do too, since a shell completes that.
-    pub fn named(name: &str) -> Result<&'static Self> {
-        let file = Path::new(name).file_name().unwrap_or_default().to_string_lossy();
-        let kernel = file.trim_end_matches(".rs").replace('-', "_");
-        let exercise = EXERCISES.iter().find(|exercise| exercise.kernel == kernel);
-        exercise.ok_or_else(|| Error::UnknownExercise(name.to_owned()))
-    }
-
     /// Its name on the command line.
     pub fn name(&self) -> String {
         self.kernel.replace('_', "-")
@@ -111,21 +101,6 @@ impl Chapter {
             Self::Registers => "registers",
             Self::TensorCores => "tensor-cores",
             Self::Ptx => "ptx",
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_exercise_answers_to_its_name_and_to_its_file() {
-        for name in ["ragged-edge", "ragged_edge", "ragged_edge.rs", "exercises/ragged_edge.rs"] {
-            assert_eq!(Exercise::named(name).unwrap().name(), "ragged-edge");
-        }
-        for name in ["", "..", "ragged", "ragged-edge.txt"] {
-            assert!(Exercise::named(name).is_err(), "{name}");
         }
     }
 }

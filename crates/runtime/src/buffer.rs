@@ -111,6 +111,13 @@ impl<T: Pod> Buffer<T> {
 
     /// Queues setting every element to `value`.
     pub fn fill(&mut self, value: T) -> Result<()> {
+        self.fill_as(value)
+    }
+
+    /// Like [`fill`](Self::fill), with the bytes taken as elements of another type.
+    pub fn fill_as<U: Pod>(&mut self, value: U) -> Result<()> {
+        let bytes = self.len * size_of::<T>();
+        self.check_len(((bytes - bytes % size_of::<U>().max(1)) / size_of::<T>().max(1)) as u128)?;
         match &mut self.memory {
             Memory::Gpu(memory) => return memory.fill(bytemuck::bytes_of(&value)),
             Memory::Emulator(memory) => {
@@ -130,7 +137,8 @@ impl<T: Pod> Buffer<T> {
         }
     }
 
-    /// Waits for the work queued so far, and copies the buffer into `values`, which must be as long.
+    /// Waits for the work queued so far, and copies the buffer into `values`, which must be as
+    /// long.
     pub fn read(&self, values: &mut [T]) -> Result<()> {
         self.check_len(values.len() as u128)?;
         self.read_start(values)

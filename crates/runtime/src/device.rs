@@ -11,7 +11,9 @@ use warpsmith_device::{Dim3, Launch};
 
 use crate::buffer::Memory;
 use crate::gpu::{BusTimes, Gpu, GpuMemory, Marker, Modules, Occupancy, Pool};
-use crate::{Args, Buffer, Bytes, DeviceMatrix, EmulatorOptions, Error, GpuInfo, Ptx, Result};
+use crate::{
+    Args, Buffer, Bytes, Card, DeviceMatrix, EmulatorOptions, Error, GpuInfo, Ptx, Result,
+};
 use crate::{emulator, limits};
 
 /// A GPU or the emulator. Work on it runs in the order in which it was queued.
@@ -70,13 +72,18 @@ impl Device {
         Self::emulator_with(EmulatorOptions::default())
     }
 
+    /// The emulator, playing a card.
+    pub fn emulator_as(card: Card) -> Self {
+        Self::emulator_with(EmulatorOptions::default().playing(card.info()))
+    }
+
     /// The emulator, set up otherwise than by default.
     pub fn emulator_with(options: EmulatorOptions) -> Self {
         Self { backend: Backend::Emulator(options) }
     }
 
-    /// This GPU, with the same buffers and queue, running `ptx`, which is for `arch`, as its kernels.
-    /// The emulator runs no PTX, so it gives `None`.
+    /// This GPU, with the same buffers and queue, running `ptx`, which is for `arch`, as its
+    /// kernels. The emulator runs no PTX, so it gives `None`.
     ///
     /// # Safety
     /// Each entry point that is launched must take the parameters of the kernel of its name, and
@@ -89,6 +96,14 @@ impl Device {
     /// The card, or `None` for the emulator.
     pub fn gpu_info(&self) -> Option<&GpuInfo> {
         self.as_gpu().map(|gpu| &gpu.info)
+    }
+
+    /// The card, or the one that the emulator plays, if any.
+    pub fn card(&self) -> Option<&GpuInfo> {
+        match &self.backend {
+            Backend::Gpu { gpu, .. } => Some(&gpu.info),
+            Backend::Emulator(options) => options.card.as_deref(),
+        }
     }
 
     /// The free memory of the card, or `None` for the emulator, which uses the host's.
@@ -190,15 +205,7 @@ impl Device {
         if !loans.iter().flatten().all(|loan| loan.memory.belongs_to(self)) {
             return Err(Error::ForeignBuffer { kernel: K::INFO.name });
         }
-        match &self.backend {
-            Backend::Gpu { gpu, .. } => {
-                limits::check_launch(&K::INFO, launch, gpu.info.shared_bytes)
-            }
-            Backend::Emulator(options) => {
-                limits::check_launch(&K::INFO, launch, emulator::MAX_SHARED_BYTES)
-                    .inspect_err(|error| options.note_refusal(error))
-            }
-        }?;
+        self.check_launch(&K::INFO, launch)?;
         if launch.grid.count() == 0 {
             return Ok(());
         }
@@ -211,6 +218,17 @@ impl Device {
                 Backend::Emulator(emulator) => emulator.launch::<K>(launch, raw, &loans),
             }
         }
+    }
+
+    fn check_launch(&self, kernel: &KernelInfo, launch: Launch) -> Result<()> {
+        let card = self.card();
+        card.map_or(Ok(()), |card| card.check_runs(kernel.name, kernel.arch))?;
+        let most_shared = card.map_or(emulator::MAX_SHARED_BYTES, |card| card.shared_bytes);
+        limits::check_launch(kernel, launch, most_shared).inspect_err(|error| {
+            if let Backend::Emulator(options) = &self.backend {
+                options.note_refusal(error);
+            }
+        })
     }
 
     /// Waits until all queued work is done.

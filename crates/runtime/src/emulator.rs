@@ -10,7 +10,7 @@ use warpsmith_emulator::{self as emulator, Argument, Role, Settings, Space, Vari
 use crate::args::Loan;
 use crate::buffer::Memory;
 use crate::inspector::Log;
-use crate::{Bytes, Cause, Error, Finding, Result};
+use crate::{Bytes, Cause, Error, Finding, GpuInfo, Result};
 
 /// As much as an H100 allows.
 pub const MAX_SHARED_BYTES: u32 = 232_448;
@@ -20,6 +20,7 @@ pub const MAX_SHARED_BYTES: u32 = 232_448;
 pub struct EmulatorOptions {
     pub(crate) settings: Settings,
     pub(crate) log: Option<Log>,
+    pub(crate) card: Option<Arc<GpuInfo>>,
 }
 
 impl EmulatorOptions {
@@ -27,6 +28,13 @@ impl EmulatorOptions {
     /// changing fastest. What the others would write stays unwritten.
     pub fn only_blocks(mut self, blocks: &[u64]) -> Self {
         self.settings.only = Some(blocks.into());
+        self
+    }
+
+    /// Plays this card: plans are made for it, and a launch that it would refuse is refused.
+    /// [`Card::info`](crate::Card::info) has some.
+    pub fn playing(mut self, card: GpuInfo) -> Self {
+        self.card = Some(Arc::new(card));
         self
     }
 
@@ -59,7 +67,8 @@ impl EmulatorOptions {
         }
         let launch = emulator::Launch {
             kernel: info.name,
-            // SAFETY: the caller's promise. The launch holds its buffers, and has the shared memory.
+            // SAFETY: the caller's promise. The launch holds its buffers, and has the shared
+            // memory.
             body: Box::new(move || unsafe { K::run_thread(raw) }),
             blocks: launch.grid.into(),
             threads: launch.block.into(),

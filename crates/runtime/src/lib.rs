@@ -42,6 +42,7 @@
 
 mod args;
 mod buffer;
+mod card;
 mod device;
 mod emulator;
 mod error;
@@ -53,6 +54,7 @@ mod tensor_map;
 
 pub use args::{Arg, Args};
 pub use buffer::{Buffer, DeviceMatrix};
+pub use card::Card;
 pub use cust;
 pub use device::{Device, Timing};
 pub use emulator::EmulatorOptions;

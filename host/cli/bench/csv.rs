@@ -1,10 +1,10 @@
 //! A run of `bench` as CSV: a line for each case, and the JSON's plain keys as columns.
 
 use serde_json::{Value, json};
-use warpsmith::bench::cases::shape_label;
-use warpsmith::error::Result;
+use warpsmith_lab::bench::cases::shape_label;
 
 use super::record::{Record, Subject};
+use crate::error::Result;
 
 const COLUMNS: &str = "device op kernel auto dtype shape verified relative_error ms spread calls \
     tflops gbps peer peer_ms peer_spread speedup target target_met best_kernel over_best skipped \

@@ -3,13 +3,12 @@
 use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
-use warpsmith::bench::cases::{self, Case, Choice, LADDER_SIDE};
-use warpsmith::catalog;
-use warpsmith::dtype::Dtype;
-use warpsmith::error::{Error, Result};
-use warpsmith::problem::{Shape, Task};
+use warpsmith_base::Dtype;
+use warpsmith_lab::bench::cases::{self, Case, Choice, LADDER_SIDE};
+use warpsmith_ops::{Shape, Task, catalog};
 
 use super::record::{Record, rate};
+use crate::error::{Error, Result};
 use crate::report::chart::{self, Canvas, Drawn, GREY, GRID, HEAD, INK, lettering};
 use crate::report::ratio;
 use crate::text::three_digits;
@@ -22,7 +21,7 @@ const WIDTH: u32 = 820;
 const RUNG: u32 = 30;
 const NAMES: u32 = 130;
 const FIGURES: u32 = 170;
-const PEER_LABEL: u32 = 18;
+const BASELINE_LABEL: u32 = 18;
 const AXIS: u32 = 46;
 const LEGEND: u32 = 32;
 
@@ -31,7 +30,7 @@ struct Rung<'a> {
     tflops: f64,
     speedup: Option<f64>,
     /// Its name and TFLOP/s.
-    peer: Option<(&'a str, f64)>,
+    baseline: Option<(&'a str, f64)>,
 }
 
 /// Whether the chart has a bar for `case`.
@@ -45,7 +44,7 @@ pub fn render(record: &Record) -> Result<String> {
         return Err(Error::NoRungs);
     }
     let title = format!("f32 matrix multiplication at {LADDER_SIDE} cubed, one idea at a time");
-    let height = HEAD + PEER_LABEL + RUNG * rungs.len() as u32 + AXIS + LEGEND;
+    let height = HEAD + BASELINE_LABEL + RUNG * rungs.len() as u32 + AXIS + LEGEND;
     Ok(chart::svg((WIDTH, height), [&title, &record.hardware.describe()], |canvas| {
         chart::legend(canvas, (NAMES as i32, (height - LEGEND / 2) as i32))?;
         draw(canvas, &rungs)
@@ -56,30 +55,30 @@ fn rungs(record: &Record) -> Vec<Rung<'_>> {
     let rung = |name: &'static str| {
         let label = cases::label("matmul", name, "f32", &TASK.sides());
         let row = record.results.iter().find(|row| row.verified && row.subject.label() == label)?;
-        let peer = &row.main_peer;
+        let baseline = &row.main_baseline;
         Some(Rung {
             name,
             tflops: rate(TASK, row.ms?),
-            speedup: peer.speedup,
-            peer: peer.peer.as_deref().zip(peer.peer_ms.map(|ms| rate(TASK, ms))),
+            speedup: baseline.speedup,
+            baseline: baseline.name.as_deref().zip(baseline.ms.map(|ms| rate(TASK, ms))),
         })
     };
     catalog::by_name().filter_map(|entries| rung(entries[0].name)).collect()
 }
 
-/// The peer was timed beside every rung. The line shows the middle one of those timings.
-fn typical_peer<'a>(rungs: &[Rung<'a>]) -> Option<(&'a str, f64)> {
-    let mut peers: Vec<_> = rungs.iter().filter_map(|rung| rung.peer).collect();
-    peers.sort_by(|a, b| a.1.total_cmp(&b.1));
-    peers.get(peers.len() / 2).copied()
+/// The baseline was timed beside every rung. The line shows the middle one of those timings.
+fn typical_baseline<'a>(rungs: &[Rung<'a>]) -> Option<(&'a str, f64)> {
+    let mut baselines: Vec<_> = rungs.iter().filter_map(|rung| rung.baseline).collect();
+    baselines.sort_by(|a, b| a.1.total_cmp(&b.1));
+    baselines.get(baselines.len() / 2).copied()
 }
 
 fn draw(canvas: &Canvas, rungs: &[Rung]) -> Drawn {
-    let peer = typical_peer(rungs);
-    let rates = rungs.iter().map(|rung| rung.tflops).chain(peer.map(|(_, tflops)| tflops));
+    let baseline = typical_baseline(rungs);
+    let rates = rungs.iter().map(|rung| rung.tflops).chain(baseline.map(|(_, tflops)| tflops));
     let (fastest, bottom) = (rates.fold(0.0, f64::max), -(rungs.len() as f64));
     let mut plot = ChartBuilder::on(canvas)
-        .margin_top(HEAD + PEER_LABEL)
+        .margin_top(HEAD + BASELINE_LABEL)
         .margin_bottom(LEGEND)
         .margin_left(NAMES)
         .margin_right(FIGURES)
@@ -102,8 +101,8 @@ fn draw(canvas: &Canvas, rungs: &[Rung]) -> Drawn {
         let style = lettering(17, colour, HPos::Right);
         cells.iter().zip(columns).try_for_each(|(cell, x)| canvas.draw_text(cell, &style, (x, y)))
     };
-    let top = (HEAD + PEER_LABEL / 2) as i32 - 4;
-    write_line(["", "TFLOP/s", if peer.is_some() { "vs. cuBLAS" } else { "" }], GREY, top)?;
+    let top = (HEAD + BASELINE_LABEL / 2) as i32 - 4;
+    write_line(["", "TFLOP/s", if baseline.is_some() { "vs. cuBLAS" } else { "" }], GREY, top)?;
     for (nth, Rung { name, tflops, speedup, .. }) in rungs.iter().enumerate() {
         let middle = -(nth as f64 + 0.5);
         let corners = [(0.0, middle + 0.35), (*tflops, middle - 0.35)];
@@ -112,7 +111,7 @@ fn draw(canvas: &Canvas, rungs: &[Rung]) -> Drawn {
         write_line(cells, INK, plot.backend_coord(&(0.0, middle)).1)?;
     }
 
-    let Some((name, tflops)) = peer else { return Ok(()) };
+    let Some((name, tflops)) = baseline else { return Ok(()) };
     let ends = [0.0, bottom].map(|y| plot.backend_coord(&(tflops, y)));
     canvas.draw(&DashedPathElement::new(ends, 6, 4, INK.stroke_width(2)))?;
     let anchor = if tflops > 0.8 * fastest { HPos::Right } else { HPos::Center };

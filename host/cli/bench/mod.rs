@@ -1,25 +1,29 @@
-//! `bench`: the kernels, verified and timed beside their peers.
+//! `bench`: the kernels, verified and timed beside their baselines.
 
-mod baseline;
+mod cells;
 mod csv;
 mod ladder;
 mod record;
+mod regressions;
 mod tables;
 mod values;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use baseline::{Comparison, Regression};
 use clap::Args;
 use record::Record;
+use regressions::{Comparison, Regression};
 use serde_json::json;
-use warpsmith::bench::{self, cases};
-use warpsmith::error::{Error, Result};
+use warpsmith::PTX;
+use warpsmith_lab::bench::{self, cases};
+use warpsmith_lab::measure::Bench;
 
+use crate::error::{Error, Result};
+use crate::output::Output;
+use crate::progress;
 use crate::report::outlets::{OptionalFile, Outlets};
 use crate::report::{Hardware, saved};
-use crate::{Output, progress};
 
 #[derive(Args)]
 pub struct BenchArgs {
@@ -85,7 +89,7 @@ fn measure(args: &BenchArgs) -> Result<Record> {
         return Err(Error::NoRungs);
     }
     let bar = progress::Bar::new();
-    let mut bench = bench::open(args.device)?;
+    let mut bench = Bench::open(args.device, PTX)?;
     let outcomes = bench::run(&mut bench, &cases, &bar.listener())?;
     Ok(Record::new(Hardware::of(bench.gpu()), args.filter.clone(), cases.iter().zip(outcomes)))
 }

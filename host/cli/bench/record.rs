@@ -2,15 +2,15 @@
 //! as well as a fresh one. docs/measuring.md lists the keys.
 
 use serde::{Deserialize, Serialize};
-use warpsmith::bench::cases::{self, Case, Choice};
-use warpsmith::bench::{Figure, Outcome};
-use warpsmith::measure::{PeerFigure, Times};
-use warpsmith::peers::SGEMM_AND_TF32;
-use warpsmith::problem::{Op, Task};
+use warpsmith_lab::baselines::SGEMM_AND_TF32;
+use warpsmith_lab::bench::cases::{self, Case, Choice};
+use warpsmith_lab::bench::{Figure, Outcome};
+use warpsmith_lab::measure::{BaselineFigure, Times};
+use warpsmith_ops::{Op, Task};
 
-use crate::json::ms;
 use crate::report::Hardware;
 use crate::report::saved::{self, Saved};
+use crate::text::ms;
 use crate::tiers::Tiers;
 
 #[derive(Serialize, Deserialize)]
@@ -58,9 +58,10 @@ pub struct Row {
     pub tflops: Option<f64>,
     pub gbps: Option<f64>,
     #[serde(flatten)]
-    pub main_peer: Peer,
+    pub main_baseline: Baseline,
     #[serde(default)]
-    pub other_peers: Vec<Peer>,
+    #[serde(rename = "other_peers")]
+    pub other_baselines: Vec<Baseline>,
     pub target: Option<f64>,
     pub target_met: Option<bool>,
     #[serde(default)]
@@ -79,13 +80,17 @@ pub struct Row {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Peer {
-    pub peer: Option<String>,
-    pub peer_ms: Option<f64>,
-    pub peer_spread: Option<f64>,
+pub struct Baseline {
+    #[serde(rename = "peer")]
+    pub name: Option<String>,
+    #[serde(rename = "peer_ms")]
+    pub ms: Option<f64>,
+    #[serde(rename = "peer_spread")]
+    pub spread: Option<f64>,
     pub speedup: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub peer_error: Option<f64>,
+    #[serde(rename = "peer_error")]
+    pub error: Option<f64>,
 }
 
 /// A kernel that `auto` passed over.
@@ -167,7 +172,7 @@ impl Saved for Record {
                     return Err("`ms` is missing".into());
                 }
                 saved::check_measures("ms", row.ms)?;
-                saved::check_measures("peer_ms", row.main_peer.peer_ms)
+                saved::check_measures("peer_ms", row.main_baseline.ms)
             };
             check().map_err(|flaw| format!("{flaw} in {}", row.subject.label()))
         })
@@ -214,21 +219,24 @@ impl Subject {
 impl Row {
     fn new(case: &Case, own: &Figure, rivals: &[Figure]) -> Self {
         let (measurement, own_ms) = (&own.measurement, median_ms(own.measurement.times));
-        let mut peers =
-            measurement.peers.iter().map(|&PeerFigure { name, times, relative_error }| Peer {
-                peer_error: relative_error,
-                peer: Some(name.into()),
-                peer_ms: median_ms(times),
-                peer_spread: times.map(|times| times.spread),
-                speedup: median_ms(times).zip(own_ms).map(|(theirs, ours)| theirs / ours),
+        let mut baselines =
+            measurement.baselines.iter().map(|&BaselineFigure { name, times, relative_error }| {
+                Baseline {
+                    error: relative_error,
+                    name: Some(name.into()),
+                    ms: median_ms(times),
+                    spread: times.map(|times| times.spread),
+                    speedup: median_ms(times).zip(own_ms).map(|(theirs, ours)| theirs / ours),
+                }
             });
-        let main_peer = peers.next().expect("every kernel has a peer");
+        let main_baseline = baselines.next().expect("every kernel has a baseline");
         let timed = |figure: &Figure| Some((figure.kernel, median_ms(figure.measurement.times)?));
         let best = [own].into_iter().chain(rivals).filter_map(timed);
         let best = best.min_by(|a, b| a.1.total_cmp(&b.1)).filter(|_| !rivals.is_empty());
         let rate = own_ms.map(|ms| rate(case.task, ms));
         let subject = Subject::new(case, own.kernel.name);
-        let sgemm = measurement.peers.iter().find(|peer| peer.name == SGEMM_AND_TF32[0]);
+        let sgemm =
+            measurement.baselines.iter().find(|baseline| baseline.name == SGEMM_AND_TF32[0]);
         let floor = if subject.products.is_some() { 0.0 } else { cases::ERROR_FLOOR };
         let most_error = sgemm.and_then(|sgemm| Some(sgemm.relative_error?.max(floor)));
         Self {
@@ -245,18 +253,21 @@ impl Row {
             tflops: rate.filter(|_| case.task.op() == Op::Matmul),
             gbps: rate.filter(|_| case.task.op() != Op::Matmul),
             target: case.target,
-            target_met: case.target.zip(main_peer.speedup).map(|(least, actual)| actual >= least),
-            main_peer,
-            other_peers: peers.collect(),
+            target_met: case
+                .target
+                .zip(main_baseline.speedup)
+                .map(|(least, actual)| actual >= least),
+            main_baseline,
+            other_baselines: baselines.collect(),
             rivals: rivals.iter().map(Rival::new).collect(),
             best_kernel: best.map(|(kernel, _)| kernel.name.into()),
             over_best: own_ms.zip(best).map(|(ours, (_, best))| ours / best),
         }
     }
 
-    pub fn peer(&self, name: &str) -> Option<&Peer> {
-        let mut all = [&self.main_peer].into_iter().chain(&self.other_peers);
-        all.find(|peer| peer.peer.as_deref() == Some(name))
+    pub fn baseline(&self, name: &str) -> Option<&Baseline> {
+        let mut all = [&self.main_baseline].into_iter().chain(&self.other_baselines);
+        all.find(|baseline| baseline.name.as_deref() == Some(name))
     }
 }
 
@@ -289,15 +300,15 @@ mod tests {
     use std::time::Duration;
 
     use serde_json::{from_value, json, to_value};
-    use warpsmith::catalog;
-    use warpsmith::dtype::Dtype;
-    use warpsmith::measure::Measurement;
-    use warpsmith::verify::{Accuracy, Mismatch};
+    use warpsmith_base::Dtype;
     use warpsmith_device::{Dim3, Launch};
+    use warpsmith_lab::measure::Measurement;
+    use warpsmith_lab::verify::{Accuracy, Mismatch};
+    use warpsmith_ops::catalog;
 
     use super::*;
 
-    /// A kernel beside a peer of 6 ms. With no time of its own, it is wrong.
+    /// A kernel beside a baseline of 6 ms. With no time of its own, it is wrong.
     fn figure(kernel: &str, ms: Option<u64>) -> Figure {
         let times = |ms| Times::of(vec![Duration::from_millis(ms)]);
         let wrong = Mismatch { row: 1, col: 2, actual: 3.0, expected: 4.0, tolerance: 0.1 };
@@ -305,7 +316,7 @@ mod tests {
             launch: Launch::per_element(1, Dim3::x(32)),
             accuracy: Accuracy { relative_error: 1e-7, mismatch: ms.is_none().then_some(wrong) },
             times: ms.map(times),
-            peers: vec![PeerFigure {
+            baselines: vec![BaselineFigure {
                 name: "cuBLAS SGEMM",
                 times: ms.and(Some(times(6))),
                 relative_error: None,
@@ -315,7 +326,7 @@ mod tests {
     }
 
     #[test]
-    fn auto_is_held_against_its_peer_and_its_best_rival() {
+    fn auto_is_held_against_its_baseline_and_its_best_rival() {
         let task = Task::new(Op::Matmul, &[1000], Dtype::F32).unwrap();
         let case = Case { choice: Choice::Auto { rivals: 2 }, task, target: Some(1.6) };
         let rivals = vec![figure("naive", None), figure("pipelined", Some(2))];

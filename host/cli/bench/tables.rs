@@ -1,12 +1,13 @@
 //! A run of `bench` as tables, for the terminal and for a docs page.
 
-use warpsmith::bench::cases::{MOST_OVER_BEST, shape_label};
-use warpsmith::error::Result;
+use warpsmith_lab::bench::cases::{MOST_OVER_BEST, shape_label};
 
-use super::record::{Peer, Record, Row, Skipped, Subject};
+use super::cells::{error, verdict};
+use super::record::{Baseline, Record, Row, Skipped, Subject};
 use super::values;
-use crate::report::table::Column::{Numbers, Words};
-use crate::report::table::{self, Column, Table};
+use crate::error::Result;
+use crate::report::table::Column::{self, Numbers, Words};
+use crate::report::table::{self, Table};
 use crate::report::{number, ratio};
 
 const KEY: &str = "Times are medians, and the spread is the range of the middle half of the calls.
@@ -61,7 +62,7 @@ impl Group {
             Numbers("spread"),
             Numbers(if self == Self::Memory { "GB/s" } else { "TFLOP/s" }),
             Numbers("error"),
-            Words("peer"),
+            Words("baseline"),
             Numbers("its ms"),
             Numbers("speed-up"),
             Words("target"),
@@ -71,7 +72,7 @@ impl Group {
 }
 
 const COLUMNS: usize = 12;
-const PEER_COLUMNS: std::ops::Range<usize> = 7..10;
+const BASELINE_COLUMNS: std::ops::Range<usize> = 7..10;
 
 fn tables(record: &Record) -> Vec<Table<'static>> {
     let of_group = |group: Group| {
@@ -95,10 +96,10 @@ fn tables(record: &Record) -> Vec<Table<'static>> {
         .collect()
 }
 
-/// The row's own line, and one for each further peer.
+/// The row's own line, and one for each further baseline.
 fn lines(row: &Row) -> Vec<[String; COLUMNS]> {
     let Subject { kernel, dtype, shape, .. } = &row.subject;
-    let [peer, peer_ms, speedup] = peer_cells(row, &row.main_peer);
+    let [baseline, baseline_ms, speedup] = baseline_cells(row, &row.main_baseline);
     let mut lines = vec![[
         kernel.clone(),
         if dtype == "f32" { String::new() } else { dtype.clone() },
@@ -107,31 +108,27 @@ fn lines(row: &Row) -> Vec<[String; COLUMNS]> {
         row.spread.map(|spread| format!("{:.1}%", 100.0 * spread)).unwrap_or_default(),
         number(row.tflops.or(row.gbps)),
         row.relative_error.map(error).unwrap_or_default(),
-        peer,
-        peer_ms,
+        baseline,
+        baseline_ms,
         speedup,
         row.target.map(|least| ratio(least) + verdict(row.target_met)).unwrap_or_default(),
         against_best(row).unwrap_or_default(),
     ]];
-    for peer in row.other_peers.iter().filter(|_| row.verified) {
+    for baseline in row.other_baselines.iter().filter(|_| row.verified) {
         let mut line: [String; COLUMNS] = Default::default();
-        line[PEER_COLUMNS].clone_from_slice(&peer_cells(row, peer));
+        line[BASELINE_COLUMNS].clone_from_slice(&baseline_cells(row, baseline));
         lines.push(line);
     }
     lines
 }
 
-fn peer_cells(row: &Row, Peer { peer, peer_ms, speedup, .. }: &Peer) -> [String; 3] {
-    let is_missing = row.verified && peer.is_some() && peer_ms.is_none();
+fn baseline_cells(row: &Row, Baseline { name, ms, speedup, .. }: &Baseline) -> [String; 3] {
+    let is_missing = row.verified && name.is_some() && ms.is_none();
     [
-        peer.clone().unwrap_or_default(),
-        if is_missing { "not installed".into() } else { number(*peer_ms) },
+        name.clone().unwrap_or_default(),
+        if is_missing { "not installed".into() } else { number(*ms) },
         speedup.map(ratio).unwrap_or_default(),
     ]
-}
-
-pub fn error(relative: f64) -> String {
-    if relative == 0.0 { "0".into() } else { format!("{relative:.1e}") }
 }
 
 fn against_best(row: &Row) -> Option<String> {
@@ -141,8 +138,4 @@ fn against_best(row: &Row) -> Option<String> {
     } else {
         format!("{} {best}{}", ratio(over_best), verdict(Some(over_best <= MOST_OVER_BEST)))
     })
-}
-
-pub fn verdict(is_met: Option<bool>) -> &'static str {
-    is_met.map_or("", |is_met| if is_met { ": met" } else { ": missed" })
 }

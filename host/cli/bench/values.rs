@@ -1,11 +1,11 @@
 //! The tables of `bench` for the library on real kinds of values.
 
-use warpsmith::bench::cases::{ERROR_FLOOR, MEAN_TARGET, shape_label};
-use warpsmith::generate::{Class, Distribution};
-use warpsmith::peers::SGEMM_AND_TF32;
+use warpsmith_lab::baselines::SGEMM_AND_TF32;
+use warpsmith_lab::bench::cases::{ERROR_FLOOR, MEAN_TARGET, shape_label};
+use warpsmith_lab::generate::{Class, Distribution};
 
-use super::record::{Peer, Record, Row};
-use super::tables::{error, verdict};
+use super::cells::{error, verdict};
+use super::record::{Baseline, Record, Row};
 use crate::report::table::Column::{Numbers, Words};
 use crate::report::table::Table;
 use crate::report::{number, ratio};
@@ -36,7 +36,7 @@ fn class(row: &Row) -> Option<Class> {
 
 fn mean(rows: &[&Row]) -> Option<String> {
     let logs: Vec<_> =
-        rows.iter().map(|row| Some(row.main_peer.speedup?.ln())).collect::<Option<_>>()?;
+        rows.iter().map(|row| Some(row.main_baseline.speedup?.ln())).collect::<Option<_>>()?;
     let mean = (logs.iter().sum::<f64>() / logs.len() as f64).exp();
     let target = ratio(MEAN_TARGET) + verdict(Some(mean >= MEAN_TARGET));
     (rows.len() > 1)
@@ -64,10 +64,8 @@ fn table<'a>(title: &str, rows: impl Iterator<Item = &'a Row>) -> Table<'static>
 
 fn line(row: &Row) -> [String; 13] {
     let [[sgemm_ms, sgemm_error], [tf32_ms, tf32_error]] =
-        SGEMM_AND_TF32.map(|name| match row.peer(name) {
-            Some(&Peer { peer_ms, peer_error: Some(relative), .. }) => {
-                [number(peer_ms), error(relative)]
-            }
+        SGEMM_AND_TF32.map(|name| match row.baseline(name) {
+            Some(&Baseline { ms, error: Some(relative), .. }) => [number(ms), error(relative)],
             _ => ["not installed".into(), String::new()],
         });
     [
@@ -79,7 +77,7 @@ fn line(row: &Row) -> [String; 13] {
             .map(|tiers| tiers.describe(row.repaired_cells.unwrap_or(0)))
             .unwrap_or_default(),
         if row.verified { number(row.ms) } else { "WRONG".into() },
-        row.main_peer.speedup.map(ratio).unwrap_or_default(),
+        row.main_baseline.speedup.map(ratio).unwrap_or_default(),
         row.target.map(|least| ratio(least) + verdict(row.target_met)).unwrap_or_default(),
         row.relative_error.map(error).unwrap_or_default(),
         verdict(row.error_met).trim_start_matches(": ").into(),

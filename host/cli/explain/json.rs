@@ -1,10 +1,10 @@
 //! The counts, for programs. docs/cli.md lists the keys.
 
 use serde_json::{Value, json};
-use warpsmith::inspect::Subject;
+use warpsmith_lab::inspect::Subject;
 use warpsmith_runtime::profile::{Counts, Entry, Operation, Profile};
 
-use super::{global_bytes, intensity};
+use super::summary::{global_bytes, intensity};
 
 pub fn add(object: &mut Value, subject: &Subject, profiles: &[Profile]) {
     let entries: Vec<_> = profiles.iter().flat_map(|profile| profile.entries.clone()).collect();

@@ -3,10 +3,11 @@
 //! It is one file with no script. maud escapes every value, so names and source stay text.
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
-use warpsmith::inspect::{Inspection, Subject};
+use warpsmith_lab::inspect::{Inspection, Subject};
 use warpsmith_runtime::profile::{Entry, Profile};
 
-use super::{picture, summary, title};
+use super::picture;
+use super::summary::{summary, title};
 
 /// The most source lines that are shown before an access.
 const CONTEXT: usize = 14;
@@ -105,8 +106,9 @@ fn file(entries: &[Entry], source: &str) -> Markup {
 
 #[cfg(test)]
 mod tests {
-    use warpsmith::problem::Task;
-    use warpsmith::{Progress, catalog};
+    use warpsmith_base::Progress;
+    use warpsmith_ops::Task;
+    use warpsmith_ops::catalog;
 
     use super::*;
 

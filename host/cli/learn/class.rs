@@ -9,12 +9,12 @@ use std::path::{Path, PathBuf};
 use indicatif::{ProgressBar, ProgressFinish};
 use rayon::prelude::*;
 use serde_json::{Value, json};
-use warpsmith::error::Error;
 use warpsmith_learn::{EXERCISES, Exercise, Flaw, Grader, Result, Verdict};
 
 use super::folder::{ANSWERS, Folder, NAME};
 use super::verdict;
-use crate::Output;
+use crate::error::Error;
+use crate::output::Output;
 
 const NOT_STARTED: &str = "not-started";
 

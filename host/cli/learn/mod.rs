@@ -9,11 +9,11 @@ mod watch;
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use warpsmith::error::{Blame, Error};
+use folder::Folder;
 use warpsmith_learn::{Exercise, Result};
 
-use crate::Output;
-use folder::Folder;
+use crate::error::Error;
+use crate::output::Output;
 
 #[derive(Args)]
 pub struct LearnArgs {
@@ -62,12 +62,7 @@ impl LearnArgs {
 }
 
 pub fn run(args: &LearnArgs, is_json: bool) -> Result<Output, Error> {
-    // If `Error` held the grader's own type, every user of the library would link the grader.
-    dispatch(args, is_json).map_err(|error| Error::CannotGrade {
-        cause: error.to_string(),
-        help: error.help(),
-        blame: if error.is_of_the_machine() { Blame::Machine } else { Blame::Input },
-    })
+    Ok(dispatch(args, is_json)?)
 }
 
 fn dispatch(args: &LearnArgs, is_json: bool) -> Result<Output> {

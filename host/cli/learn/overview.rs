@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use warpsmith_learn::{EXERCISES, Exercise};
 
 use super::folder::Folder;
-use crate::Output;
+use crate::output::Output;
 use crate::text::Lines;
 
 const ALL_DONE: &str =

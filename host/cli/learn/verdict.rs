@@ -4,12 +4,12 @@ use std::fs;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use warpsmith::error::Error;
 use warpsmith_learn::{Exercise, Flaw, Grader, Result, Verdict};
 
 use super::folder::Folder;
 use super::overview;
-use crate::Output;
+use crate::error::Error;
+use crate::output::Output;
 use crate::text::Lines;
 
 pub fn grade(folder: &Folder, grader: &Grader, exercise: &Exercise, seed: u64) -> Result<Output> {

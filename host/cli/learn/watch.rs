@@ -8,7 +8,7 @@ use warpsmith_learn::{EXERCISES, Exercise, Result};
 
 use super::folder::Folder;
 use super::{overview, verdict};
-use crate::Output;
+use crate::output::Output;
 
 /// Reading a few small files this often costs next to nothing. Unlike the system's notifications it
 /// also works on network drives, and in containers.

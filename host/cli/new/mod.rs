@@ -4,10 +4,11 @@ use std::io;
 use std::path::{self, Path};
 
 use serde_json::json;
-use warpsmith::error::{Error, Result};
-use warpsmith::files::FileProblem;
+use warpsmith_files::FileProblem;
 
-use crate::{Output, carried};
+use crate::carried;
+use crate::error::{Error, Result};
+use crate::output::Output;
 
 /// Where a project keeps its copy of our crates.
 const CRATES: &str = "warpsmith";
@@ -28,8 +29,7 @@ const TEMPLATE: &[(&str, &str)] = &[
 ];
 
 pub fn create(folder: &Path) -> Result<Output> {
-    let unwritable =
-        |error| Error::File { path: folder.to_owned(), problem: FileProblem::Unwritable(error) };
+    let unwritable = |error| Error::from(FileProblem::Unwritable(error).at(folder));
     match carried::is_vacant(folder) {
         Ok(true) => {}
         Err(error) if error.kind() != io::ErrorKind::NotADirectory => {

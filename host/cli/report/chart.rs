@@ -49,7 +49,7 @@ pub fn tick(value: &f64) -> String {
 
 /// The colour of the kernel of this name.
 pub fn colour_of(kernel: &str) -> RGBColor {
-    let known = warpsmith::catalog::named(kernel, None);
+    let known = warpsmith_ops::catalog::named(kernel, None);
     if known.is_ok_and(|kernel| kernel.uses_tensor_cores) { TENSOR_CORES } else { ORDINARY_CORES }
 }
 

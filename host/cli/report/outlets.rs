@@ -3,8 +3,9 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use warpsmith::error::{Error, Result};
-use warpsmith::files::Destination;
+use warpsmith_files::Destination;
+
+use crate::error::{Error, Result};
 
 /// What clap makes of `--option [FILE]`: absent, alone, or with a file.
 pub type OptionalFile = Option<Option<PathBuf>>;
@@ -51,7 +52,8 @@ impl<R> Outlets<R> {
     pub fn deliver(self, report: &R, tables: String) -> (String, Option<Error>) {
         let mut errors = Vec::new();
         for (destination, render) in self.files {
-            let write = |form: String| destination.replace(|file| file.write_all(form.as_bytes()));
+            let write =
+                |form: String| Ok(destination.replace(|file| file.write_all(form.as_bytes()))?);
             errors.extend(render(report).and_then(write).err());
         }
         let printed = self.printed.map_or(Ok(tables), |render| render(report));

@@ -6,8 +6,9 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use serde_json::Value;
-use warpsmith::error::{Error, Result};
-use warpsmith::files::FileProblem;
+use warpsmith_files::FileProblem;
+
+use crate::error::{Error, Result};
 
 /// The version of the JSON. It rises when a key goes or changes its meaning, not when one is added.
 pub const FORMAT: u64 = 1;
@@ -22,8 +23,7 @@ pub trait Saved: DeserializeOwned {
 }
 
 pub fn read<T: Saved>(path: &Path) -> Result<T> {
-    let unreadable =
-        |error| Error::File { path: path.to_owned(), problem: FileProblem::Unreadable(error) };
+    let unreadable = |error| Error::from(FileProblem::Unreadable(error).at(path));
     let unfit = |reason| Error::NotASavedRun { path: path.to_owned(), command: T::COMMAND, reason };
     let file = BufReader::new(File::open(path).map_err(unreadable)?);
     let json: Value = serde_json::from_reader(file).map_err(|error| {

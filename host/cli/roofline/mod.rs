@@ -9,13 +9,15 @@ use std::path::PathBuf;
 use clap::Args;
 use record::Record;
 use serde_json::json;
-use warpsmith::bench;
-use warpsmith::error::Result;
-use warpsmith::roofline::Roofline;
+use warpsmith::PTX;
+use warpsmith_lab::measure::Bench;
+use warpsmith_lab::roofline::Roofline;
 
+use crate::error::Result;
+use crate::output::Output;
+use crate::progress;
 use crate::report::outlets::Outlets;
 use crate::report::{Hardware, saved};
-use crate::{Output, progress};
 
 #[derive(Args)]
 pub struct RooflineArgs {
@@ -47,7 +49,7 @@ pub fn run(args: &RooflineArgs, prints_json: bool) -> Result<Output> {
 
 fn measure(device: u32) -> Result<Record> {
     let bar = progress::Bar::new();
-    let mut bench = bench::open(device)?;
+    let mut bench = Bench::open(device, PTX)?;
     let roofline = Roofline::measure(&mut bench, &bar.listener())?;
     Ok(Record::new(Hardware::of(bench.gpu()), roofline))
 }

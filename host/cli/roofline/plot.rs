@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
-use warpsmith::error::Result;
 
 use super::record::Record;
+use crate::error::Result;
 use crate::report::chart::{self, Canvas, Drawn, GREY, GRID, HEAD, INK, lettering};
 use crate::text::three_digits;
 

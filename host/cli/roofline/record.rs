@@ -3,15 +3,15 @@
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use warpsmith::catalog::Kernel;
-use warpsmith::problem::Op;
-use warpsmith::roofline::races::{self, Race};
-use warpsmith::roofline::{COPIED_BYTES, Point, Roofline};
+use warpsmith_lab::roofline::crossovers::{self, CrossoverPoint};
+use warpsmith_lab::roofline::{COPIED_BYTES, Point, Roofline};
+use warpsmith_ops::Op;
+use warpsmith_ops::catalog::Kernel;
 use warpsmith_runtime::CopyTimes;
 
-use crate::json::ms;
 use crate::report::Hardware;
 use crate::report::saved::{self, Saved, check_measures};
+use crate::text::ms;
 
 #[derive(Serialize, Deserialize)]
 pub struct Record {
@@ -27,7 +27,8 @@ pub struct Record {
     pub copied_bytes: usize,
     pub copies: Vec<Copies>,
     pub cpu_threads: usize,
-    pub break_even: Vec<BreakEven>,
+    #[serde(rename = "break_even")]
+    pub crossovers: Vec<Crossover>,
     pub skipped: Vec<Skipped>,
 }
 
@@ -66,15 +67,16 @@ pub struct Copies {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct BreakEven {
+pub struct Crossover {
     pub op: String,
     /// `None` if the CPU wins at the largest size.
     pub size: Option<usize>,
-    pub races: Vec<RaceTimes>,
+    #[serde(rename = "races")]
+    pub points: Vec<PointTimes>,
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct RaceTimes {
+pub struct PointTimes {
     pub size: usize,
     pub gpu_ms: f64,
     pub cpu_ms: f64,
@@ -118,7 +120,11 @@ impl Record {
             copied_bytes: COPIED_BYTES,
             copies: copies.map(|(memory, times)| Copies::new(memory, times)).into(),
             cpu_threads: rayon::current_num_threads(),
-            break_even: roofline.races.iter().map(|(op, all)| BreakEven::new(*op, all)).collect(),
+            crossovers: roofline
+                .crossovers
+                .iter()
+                .map(|(op, all)| Crossover::new(*op, all))
+                .collect(),
             skipped,
         }
     }
@@ -188,11 +194,15 @@ impl Copies {
     }
 }
 
-impl BreakEven {
-    fn new(op: Op, races: &[Race]) -> Self {
-        let times = |&Race { size, gpu, cpu }| RaceTimes { size, gpu_ms: ms(gpu), cpu_ms: ms(cpu) };
-        let size = races::break_even(races);
-        Self { op: op.to_string(), size, races: races.iter().map(times).collect() }
+impl Crossover {
+    fn new(op: Op, points: &[CrossoverPoint]) -> Self {
+        let times = |&CrossoverPoint { size, gpu, cpu }| PointTimes {
+            size,
+            gpu_ms: ms(gpu),
+            cpu_ms: ms(cpu),
+        };
+        let size = crossovers::crossover(points);
+        Self { op: op.to_string(), size, points: points.iter().map(times).collect() }
     }
 }
 

@@ -1,9 +1,9 @@
 //! A run of `roofline` as tables, for the terminal and for a docs page.
 
-use warpsmith::bench::cases::shape_label;
-use warpsmith::error::Result;
+use warpsmith_lab::bench::cases::shape_label;
 
-use super::record::{BreakEven, Copies, Peak, RaceTimes, Record, Row, Skipped};
+use super::record::{Copies, Crossover, Peak, PointTimes, Record, Row, Skipped};
+use crate::error::Result;
 use crate::report::table::Column::{Numbers, Words};
 use crate::report::table::{self, Table};
 use crate::report::{number, ratio};
@@ -20,7 +20,7 @@ pub fn markdown(record: &Record) -> Result<String> {
 
 fn tables(record: &Record) -> Vec<Table<'static>> {
     let mut tables = vec![roofs(record), kernels(record), copies(record)];
-    tables.extend(record.break_even.iter().map(|series| races(series, record.cpu_threads)));
+    tables.extend(record.crossovers.iter().map(|series| crossover(series, record.cpu_threads)));
     let skipped = |Skipped { name, reason }: &Skipped| [name.clone(), reason.clone()];
     tables.push(Table::of_skipped(record.skipped.iter().map(skipped)));
     tables
@@ -81,20 +81,20 @@ fn copies(record: &Record) -> Table<'static> {
         .with_notes(["Staged is how warpsmith copies: pageable memory, through pinned buffers."])
 }
 
-fn races(BreakEven { op, size, races }: &BreakEven, cpu_threads: usize) -> Table<'static> {
+fn crossover(Crossover { op, size, points }: &Crossover, cpu_threads: usize) -> Table<'static> {
     let title = format!("GPU against CPU on {op}, with the copies counted");
     let columns = [Numbers("N"), Numbers("GPU ms"), Numbers("CPU ms"), Numbers("speed-up")];
-    let line = |&RaceTimes { size, gpu_ms, cpu_ms }: &RaceTimes| {
+    let line = |&PointTimes { size, gpu_ms, cpu_ms }: &PointTimes| {
         [size.to_string(), three_digits(gpu_ms), three_digits(cpu_ms), ratio(cpu_ms / gpu_ms)]
     };
-    let largest = races.last().map_or(0, |race| race.size);
+    let largest = points.last().map_or(0, |point| point.size);
     let cpu = format!("the {cpu_threads}-thread CPU");
     let verdict = match size {
         Some(size) => format!("The GPU beats {cpu} from N = {size} on."),
-        None if races.iter().any(|race| race.gpu_ms < race.cpu_ms) => {
+        None if points.iter().any(|point| point.gpu_ms < point.cpu_ms) => {
             format!("The GPU beats {cpu} at some sizes, but not at N = {largest}.")
         }
         None => format!("The GPU never beats {cpu}, up to N = {largest}."),
     };
-    Table::new(title, columns, races.iter().map(line)).with_notes([verdict])
+    Table::new(title, columns, points.iter().map(line)).with_notes([verdict])
 }

@@ -1,12 +1,13 @@
 //! The guard lets no cell through that underflow has spoilt, and raises no false alarm.
 
 use rand::RngExt;
-use warpsmith::catalog::Kernel;
-use warpsmith::dtype::Dtype;
-use warpsmith::generate::Distribution;
-use warpsmith::job::Job;
-use warpsmith::problem::{Problem, Task};
+use warpsmith_base::Dtype;
 use warpsmith_kernels::matmul::split::format::Tier::{Bf16x6, Fp16x3};
+use warpsmith_lab::generate::Distribution;
+use warpsmith_lab::job::Job;
+use warpsmith_lab::workload::Workload;
+use warpsmith_ops::Task;
+use warpsmith_ops::catalog::Kernel;
 use warpsmith_runtime::Device;
 
 use super::{Exact, SHAPE, UNIT, exact_cells, run_in, slices_of, ten_to};
@@ -31,9 +32,10 @@ pub fn register(suite: &mut Suite, kernel: &'static Kernel) {
 /// Few enough cells that all can be repaired, so that the next tier cannot hide a miss.
 const REPAIRABLE: (usize, usize) = (8, 8);
 
-/// The worst case of the guard's bound. Every underflowing value loses all that it can, toward zero,
-/// and meets the largest partner. One term vouches for the cell, and crosses the guard's threshold.
-fn losses_that_all_lean_one_way_keep_the_bound(device: &Device, kernel: &Kernel) {
+/// The worst case of the guard's bound. Every underflowing value loses all that it can, toward
+/// zero, and meets the largest partner. One term vouches for the cell, and crosses the guard's
+/// threshold.
+fn losses_that_all_lean_one_way_keep_the_bound(device: &Device, kernel: &'static Kernel) {
     let ((m, n), mut worst) = (REPAIRABLE, 0f64);
     for (k, tiny) in [(3, 0.99), (20, 0.99), (64, 2.99), (100, 1e-3)] {
         // As scaled, these are multiples of half of fp16's least step.
@@ -51,19 +53,19 @@ fn losses_that_all_lean_one_way_keep_the_bound(device: &Device, kernel: &Kernel)
             |_, j, k| quiet(j, k),
             |_, k, i| loud(i, k) * if k == 0 { row(i) } else { 1.0 },
         );
-        for problem in [in_a, in_b] {
-            let (output, breakdown) = run_in(Fp16x3, device, kernel, &problem);
+        for workload in [in_a, in_b] {
+            let (output, breakdown) = run_in(Fp16x3, device, kernel, &workload);
             assert!((1..m * n).contains(&breakdown.repaired.len()), "{breakdown:?}");
             let error =
                 |Exact { cell, sum, magnitude }| (f64::from(output[cell]) - sum).abs() / magnitude;
-            worst = exact_cells(&problem).map(error).fold(worst, f64::max);
+            worst = exact_cells(&workload).map(error).fold(worst, f64::max);
         }
     }
     // Or else these inputs would not show that the guard may let through no more than it does.
     assert!(worst > 16.0 * UNIT, "{}", worst / UNIT);
 }
 
-fn any_mix_of_exponents_keeps_the_bound_in_fp16(device: &Device, kernel: &Kernel) {
+fn any_mix_of_exponents_keeps_the_bound_in_fp16(device: &Device, kernel: &'static Kernel) {
     let ((m, n), mut repaired) = (REPAIRABLE, 0);
     // Spans on both sides of the point where values underflow, with and without zeros between.
     let cases = [
@@ -88,7 +90,7 @@ fn any_mix_of_exponents_keeps_the_bound_in_fp16(device: &Device, kernel: &Kernel
     assert!(repaired > 20, "{repaired}");
 }
 
-fn values_that_meet_zeros_hide_no_other_loss(device: &Device, kernel: &Kernel) {
+fn values_that_meet_zeros_hide_no_other_loss(device: &Device, kernel: &'static Kernel) {
     // Row i has i underflowing values after its peak. Column j has a single one, at k = j + 1. The
     // last value of each keeps their spans together.
     let (m, n) = REPAIRABLE;
@@ -106,7 +108,7 @@ fn values_that_meet_zeros_hide_no_other_loss(device: &Device, kernel: &Kernel) {
     assert_eq!(run_in(Fp16x3, device, kernel, &in_b).1.repaired.len(), spoilt.len());
 }
 
-fn no_term_vouches_for_another_slice(device: &Device, kernel: &Kernel) {
+fn no_term_vouches_for_another_slice(device: &Device, kernel: &'static Kernel) {
     // In the first slice the row is too small to have a peak, and all of it underflows. A later
     // term would look huge in that slice's scale.
     let shape = shape(1, 1, 320);
@@ -123,20 +125,21 @@ fn no_term_vouches_for_another_slice(device: &Device, kernel: &Kernel) {
     assert_eq!(run_in(Fp16x3, device, kernel, &product(shape, a, b)).1.repaired, [(0, 0)]);
 }
 
-fn a_few_uncertified_cells_are_repaired(device: &Device, kernel: &Kernel) {
+fn a_few_uncertified_cells_are_repaired(device: &Device, kernel: &'static Kernel) {
     // One huge value makes the rest of row 9 vanish, and in three columns it meets a zero.
     let a = |rng: &mut Rng, row, k| about(rng, if (row, k) == (9, 4) { 1e20 } else { 1.0 });
     let b = |rng: &mut Rng, k, col| {
         if k == 4 && [0, 33, 69].contains(&col) { 0.0 } else { about(rng, 1.0) }
     };
-    // With the second k, a lane of the repair has several terms, and other slices have nothing to repair.
+    // With the second k, a lane of the repair has several terms, and other slices have nothing to
+    // repair.
     for shape in [SHAPE, shape(10, 70, 600)] {
         let (_, breakdown) = run_in(Fp16x3, device, kernel, &product(shape, a, b));
         assert_eq!(breakdown.repaired, [(9, 0), (9, 33), (9, 69)]);
     }
 }
 
-fn a_cell_may_be_repaired_in_several_slices(device: &Device, kernel: &Kernel) {
+fn a_cell_may_be_repaired_in_several_slices(device: &Device, kernel: &'static Kernel) {
     // Row 9 has a huge value in every step, and column 33 a zero for each.
     let a = |_: &mut Rng, row, k| if (row, k % 32) == (9, 4) { 1e20 } else { 1.0 };
     let b =
@@ -150,43 +153,43 @@ fn a_cell_may_be_repaired_in_several_slices(device: &Device, kernel: &Kernel) {
     );
 }
 
-fn too_many_that_the_probes_missed_go_to_bf16(device: &Device, kernel: &Kernel) {
+fn too_many_that_the_probes_missed_go_to_bf16(device: &Device, kernel: &'static Kernel) {
     // All of one row is spoilt, and has more cells than the list.
     let a = |rng: &mut Rng, row, k| about(rng, if (row, k) == (9, 4) { 1e20 } else { 1.0 });
     let b = |rng: &mut Rng, k, _| if k == 4 { 0.0 } else { about(rng, 1.0) };
     assert!(run_in(Bf16x6, device, kernel, &product(SHAPE, a, b)).1.is_second_attempt);
 }
 
-fn sums_that_cancel_raise_no_alarm(device: &Device, kernel: &Kernel) {
+fn sums_that_cancel_raise_no_alarm(device: &Device, kernel: &'static Kernel) {
     // The ordinary terms of every sum cancel in pairs, and every line has values that underflow.
     let value = |rng: &mut Rng, k: usize, sign: f32| {
         if k < 40 { sign * (1 + k / 2) as f32 } else { about(rng, 1e-9) }
     };
-    let problem = product(
+    let workload = product(
         SHAPE,
         |rng, _, k| value(rng, k, 1.0),
         |rng, k, _| value(rng, k, [1.0, -1.0][k % 2]),
     );
-    assert_eq!(run_in(Fp16x3, device, kernel, &problem).1.repaired, []);
+    assert_eq!(run_in(Fp16x3, device, kernel, &workload).1.repaired, []);
 }
 
-fn real_values_raise_no_alarm(device: &Device, kernel: &Kernel) {
+fn real_values_raise_no_alarm(device: &Device, kernel: &'static Kernel) {
     for name in ["gelu", "softmax", "causal", "scaled-columns", "kernel", "orthogonal"] {
         let from = Distribution::named(name).unwrap();
-        let problem = random(Task::Matmul(shape(50, 60, 200), Dtype::F32), from);
-        assert!(run_in(Fp16x3, device, kernel, &problem).1.repaired.len() <= 1, "{name}");
+        let workload = random(Task::Matmul(shape(50, 60, 200), Dtype::F32), from);
+        assert!(run_in(Fp16x3, device, kernel, &workload).1.repaired.len() <= 1, "{name}");
     }
 }
 
-fn repairs_give_the_same_bits_on_every_run(device: &Device, kernel: &Kernel) {
+fn repairs_give_the_same_bits_on_every_run(device: &Device, kernel: &'static Kernel) {
     let side = if device.gpu_info().is_some() { 1500 } else { 60 };
     let task = Task::Matmul(shape(side, side, side), Dtype::F32);
     let [mut a, mut b] = random(task, Distribution::Gaussian).inputs().clone();
     // Half of a row is to be repaired, and its cells are listed in no fixed order.
     a[(1, 0)] = 1e15;
     (0..side).step_by(2).for_each(|col| b[(0, col)] = 0.0);
-    let problem = Problem::product(a, b, Dtype::F32).unwrap();
-    let mut job = Job::new(device, kernel, None, &problem).unwrap();
+    let workload = Workload::product(a, b, Dtype::F32).unwrap();
+    let mut job = Job::new(device, kernel, None, &workload).unwrap();
     let first = job.compute().unwrap();
     let breakdown = job.breakdown().unwrap().unwrap();
     assert!(breakdown.repaired.len() >= side / 2, "{breakdown:?}");

@@ -6,13 +6,12 @@ mod kinds;
 mod ranges;
 mod zeros;
 
-use warpsmith::Breakdown;
-use warpsmith::catalog::{self, Kernel};
-use warpsmith::dtype::Dtype;
-use warpsmith::job::Job;
-use warpsmith::matrix::Matrix;
-use warpsmith::problem::{Op, Problem, Shape, Task};
+use warpsmith_base::{Dtype, Matrix};
 use warpsmith_kernels::matmul::split::format::Tier;
+use warpsmith_lab::job::Job;
+use warpsmith_lab::workload::Workload;
+use warpsmith_ops::catalog::{self, Kernel};
+use warpsmith_ops::{Breakdown, Op, Shape, Task};
 use warpsmith_runtime::Device;
 
 use crate::harness::{Suite, assert_same, assert_verified};
@@ -42,22 +41,31 @@ fn tier_of(breakdown: &Breakdown) -> Tier {
 
 /// Runs the kernel, which must take that `tier`, and holds each cell to the tier's bound.
 #[track_caller]
-fn run_in(tier: Tier, device: &Device, kernel: &Kernel, problem: &Problem) -> (Matrix, Breakdown) {
-    let (output, breakdown) = run_within_bound(device, kernel, problem);
+fn run_in(
+    tier: Tier,
+    device: &Device,
+    kernel: &'static Kernel,
+    workload: &Workload,
+) -> (Matrix, Breakdown) {
+    let (output, breakdown) = run_within_bound(device, kernel, workload);
     assert_eq!(tier_of(&breakdown), tier, "{breakdown:?}");
     (output, breakdown)
 }
 
 /// Runs the kernel, and holds each cell to the bound that the docs state for the tier that it took.
 #[track_caller]
-fn run_within_bound(device: &Device, kernel: &Kernel, problem: &Problem) -> (Matrix, Breakdown) {
-    let mut job = Job::new(device, kernel, None, problem).unwrap();
+fn run_within_bound(
+    device: &Device,
+    kernel: &'static Kernel,
+    workload: &Workload,
+) -> (Matrix, Breakdown) {
+    let mut job = Job::new(device, kernel, None, workload).unwrap();
     let (output, breakdown) = (job.compute().unwrap(), job.breakdown().unwrap().unwrap());
-    assert_verified(problem, &output);
+    assert_verified(workload, &output);
     let Breakdown { fp16x3, bf16x6, fma, skipped, .. } = breakdown;
     assert!((fp16x3 + bf16x6 + fma + skipped - 1.0).abs() < 1e-12, "{breakdown:?}");
 
-    let k = problem.inputs()[0].size().cols as f64;
+    let k = workload.inputs()[0].size().cols as f64;
     let underflow = if k > 96.0 { 64.0 } else { 32.0 };
     let units = match (tier_of(&breakdown), kernel.name) {
         (Tier::Fp16x3, "split-wgmma") => 68.0 + underflow + k / 64.0,
@@ -67,10 +75,11 @@ fn run_within_bound(device: &Device, kernel: &Kernel, problem: &Problem) -> (Mat
         (Tier::Fma, _) => k,
     };
     if breakdown.kernel == "pipelined" {
-        assert_same(&output, &in_order(problem));
+        assert_same(&output, &in_order(workload));
         return (output, breakdown);
     }
-    for Exact { cell, sum, magnitude } in exact_cells(problem).filter(|exact| exact.sum.is_finite())
+    for Exact { cell, sum, magnitude } in
+        exact_cells(workload).filter(|exact| exact.sum.is_finite())
     {
         let bound = units * UNIT * magnitude + (k + 8.0) * 2f64.powi(-149);
         let actual = f64::from(output[cell]);
@@ -88,8 +97,8 @@ struct Exact {
     magnitude: f64,
 }
 
-fn exact_cells(problem: &Problem) -> impl Iterator<Item = Exact> {
-    let ([a, b], size) = (problem.inputs(), problem.task().output());
+fn exact_cells(workload: &Workload) -> impl Iterator<Item = Exact> {
+    let ([a, b], size) = (workload.inputs(), workload.task().output());
     (0..size.rows * size.cols).map(move |nth| {
         let cell @ (row, col) = (nth / size.cols, nth % size.cols);
         let terms =
@@ -101,15 +110,17 @@ fn exact_cells(problem: &Problem) -> impl Iterator<Item = Exact> {
 }
 
 /// The slices of k that a product of this shape gets. Its C must be a single tile.
-fn slices_of(device: &Device, kernel: &Kernel, shape: Shape) -> usize {
-    Job::launch_of(device, kernel, None, Task::Matmul(shape, Dtype::F32)).grid.y as usize
+fn slices_of(device: &Device, kernel: &'static Kernel, shape: Shape) -> usize {
+    Job::plan(device, kernel, None, Task::Matmul(shape, Dtype::F32)).unwrap().launch().grid.y
+        as usize
 }
 
 fn ten_to(exponent: f64) -> f64 {
     10f64.powf(exponent)
 }
 
-/// A scale for column `k` of A, whose inverse in B leaves every term about 1. That takes the bf16 tier.
+/// A scale for column `k` of A, whose inverse in B leaves every term about 1. That takes the bf16
+/// tier.
 fn wide(k: usize) -> f64 {
     ten_to((k % 31) as f64 - 15.0)
 }

@@ -1,6 +1,6 @@
 //! Problems on matrices.
 
-use super::{Data, Dice};
+use super::data::{Data, Dice};
 use crate::Table;
 
 pub fn times_table(dice: &mut Dice, shape @ (rows, cols): (usize, usize)) -> Data {

@@ -3,10 +3,12 @@
 //! All data are whole numbers, small enough that no sum of them rounds. So any order of additions
 //! gives the same bits, and a result is either exactly right or wrong.
 
+mod data;
 pub mod matrices;
 pub mod vectors;
 
-use std::ops::RangeInclusive;
+pub use data::Data;
+use data::Dice;
 
 use crate::Table;
 
@@ -50,13 +52,6 @@ pub struct Case {
     pub(crate) data: Data,
 }
 
-pub struct Data {
-    pub inputs: Vec<Table>,
-    /// What the output holds before the launch, unless that is leftovers.
-    pub before: Option<Table>,
-    pub expected: Table,
-}
-
 impl Problem {
     pub fn cases(self, seed: u64) -> Vec<Case> {
         let dice = &mut Dice(fastrand::Rng::with_seed(seed));
@@ -84,45 +79,6 @@ impl Case {
     /// What the output must hold afterwards.
     pub fn expected(&self) -> &Table {
         &self.data.expected
-    }
-}
-
-impl Data {
-    fn new<const N: usize>(inputs: [Table; N], expected: Table) -> Self {
-        Self { inputs: inputs.into(), before: None, expected }
-    }
-}
-
-/// Draws whole numbers other than zero, which would hide a term that is missing or counted twice.
-pub struct Dice(fastrand::Rng);
-
-impl Dice {
-    /// Their sums and products can be checked by eye.
-    const USUAL: RangeInclusive<i16> = -20..=20;
-
-    fn vector(&mut self, len: usize) -> Table {
-        self.vector_in(Self::USUAL, len)
-    }
-
-    fn matrix(&mut self, shape: (usize, usize)) -> Table {
-        self.matrix_in(Self::USUAL, shape)
-    }
-
-    fn vector_in(&mut self, range: RangeInclusive<i16>, len: usize) -> Table {
-        Table::vector(len, |_| self.roll(&range))
-    }
-
-    fn matrix_in(&mut self, range: RangeInclusive<i16>, shape: (usize, usize)) -> Table {
-        Table::matrix(shape, |_, _| self.roll(&range))
-    }
-
-    fn roll(&mut self, range: &RangeInclusive<i16>) -> f32 {
-        loop {
-            match self.0.i16(range.clone()) {
-                0 => continue,
-                value => return value.into(),
-            }
-        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Problems on vectors.
 
-use super::{Data, Dice};
+use super::data::{Data, Dice};
 use crate::Table;
 
 /// The elements that belong together, where a problem has a result for each block.

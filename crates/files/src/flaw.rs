@@ -1,0 +1,122 @@
+//! What can be wrong or in doubt at some place in a text file.
+
+use std::fmt;
+
+use warpsmith_base::Dtype;
+
+use crate::rounding::help_with_range;
+
+/// A line is held whole, so this bounds the memory that reading takes beside the values.
+pub const MAX_LINE_BYTES: usize = 256 << 20;
+
+/// A cell of a text file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Place {
+    /// Its line, from 1.
+    pub line: usize,
+    /// Its place among the cells of that line, from 1.
+    pub column: usize,
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "line {}, column {}", self.line, self.column)
+    }
+}
+
+/// Text from a file that is fit for a message: short, and with nothing that a terminal would obey.
+#[derive(Clone, Debug)]
+pub struct Excerpt(String);
+
+impl From<&str> for Excerpt {
+    fn from(text: &str) -> Self {
+        const MAX_CHARS: usize = 40;
+        let (mut chars, mut excerpt) = (text.trim().chars(), String::new());
+        for char in chars.by_ref().take(MAX_CHARS) {
+            match char {
+                '"' | '\'' | '\\' => excerpt.push(char),
+                '\t' => excerpt.push(' '),
+                _ => excerpt.extend(char.escape_debug()),
+            }
+        }
+        Self(excerpt + chars.next().map_or("", |_| "..."))
+    }
+}
+
+impl fmt::Display for Excerpt {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "`{}`", self.0)
+    }
+}
+
+/// Why a text file is refused.
+#[derive(Debug, thiserror::Error)]
+#[allow(missing_docs, reason = "the messages document the variants")]
+pub enum Flaw {
+    #[error("{0} is not a number")]
+    NotANumber(Excerpt),
+    #[error("the cell is empty")]
+    Empty,
+    #[error("{0} marks a missing value")]
+    Missing(Excerpt),
+    #[error("`...` stands for values that were left out")]
+    Elided,
+    #[error("{0} is beyond {1}")]
+    OutOfRange(Excerpt, Dtype),
+    #[error("this row has a length of {found}, but the one on line {line} has {expected}")]
+    Ragged { found: usize, expected: usize, line: usize },
+    #[error("the header has {names} names, but the rows have a length of {width}")]
+    HeaderWidth { names: usize, width: usize },
+    #[error("{0} does not have the decimal mark of the other numbers")]
+    OtherMark(Excerpt),
+    #[error("{0} could have a decimal mark or a thousands separator")]
+    MarkInDoubt(Excerpt),
+    #[error("{0} could be one number, or several columns")]
+    CommaInDoubt(Excerpt),
+    #[error("{0} could have its separator inside the numbers too")]
+    SplitInDoubt(Excerpt),
+    #[error("{0} could be data, or the names of the columns")]
+    HeaderInDoubt(Excerpt),
+    #[error("the first column could be data, or an index that labels the rows")]
+    IndexInDoubt,
+    #[error("{0}")]
+    Brackets(&'static str),
+    #[error("the line is longer than {} MiB", MAX_LINE_BYTES >> 20)]
+    LongLine,
+}
+
+impl Flaw {
+    pub(crate) fn help(&self) -> &'static str {
+        match self {
+            Self::NotANumber(_) => {
+                "write it as in `-1.5` or `2e-3`; or put `#` before a line that is not data"
+            }
+            Self::Empty | Self::Missing(_) => "fill it in; write `nan` if that is what you mean",
+            Self::Elided => "save the array with `numpy.save` or `numpy.savetxt`, not `print`",
+            Self::OutOfRange(_, dtype) => help_with_range(*dtype),
+            Self::Ragged { .. } => {
+                "give every row the same length; or put `#` before a line that is not data"
+            }
+            Self::HeaderWidth { .. } => {
+                "look for missing cells, and for commas inside numbers; or put `#` before a title"
+            }
+            Self::OtherMark(_) => "use one decimal mark throughout, and no thousands separators",
+            Self::MarkInDoubt(_) => "add `--assume decimal-point` or `--assume decimal-comma`",
+            Self::CommaInDoubt(_) => {
+                "add `--assume columns`; or for one number, `--assume decimal-comma` or \
+                 `--assume decimal-point`"
+            }
+            Self::SplitInDoubt(_) => {
+                "add `--assume columns`; or put semicolons between numbers, and no spaces in them"
+            }
+            Self::HeaderInDoubt(_) => {
+                "add `--assume no-header` to read it, or `--assume header` to skip it"
+            }
+            Self::IndexInDoubt => {
+                "add `--assume no-index` to read it, or `--assume index` to skip it"
+            }
+            Self::Brackets(_) => "write a matrix as `[[1, 2], [3, 4]]`, or with no brackets",
+            Self::LongLine => "save the array with `numpy.save`",
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! What a comma means: the end of a cell, a decimal mark, or a separator of thousands.
+
+use std::fs::File;
+
+use super::assumptions::Assumptions;
+use super::cells::Separator;
+use super::heading::Header;
+use super::number::{Mark, Notation, is_number};
+use super::table::Table;
+use crate::flaw::{Excerpt, Flaw};
+use crate::problem::Result;
+
+/// Whether a table that seems to have commas between its cells is one column, as of `1,5`.
+///
+/// `1,2` above `3,4` is CSV to every other program, and the first matrix that anybody types. So
+/// that is two columns, with a note, unless something hints otherwise.
+pub fn are_inside_numbers(
+    file: &File,
+    table: Table,
+    header: Option<&Header>,
+    assumptions: Assumptions,
+    notes: &mut Vec<String>,
+) -> Result<bool> {
+    let has_names = header.is_some_and(|header| header.width > 1 && header.width == table.width);
+    if table.separator != Separator::Comma || has_names || assumptions.columns {
+        return Ok(false);
+    }
+    let (mut first, mut suspect) = (None, None);
+    let mut has_hint = header.is_some_and(|header| header.width == 1);
+    let mut fits_assumption = assumptions.decimal.is_some();
+    let could_be_one_column = table.all_rows(file, |line| {
+        let text = line.text.trim();
+        let excerpt = || (line.column(1), Excerpt::from(text));
+        match text.split_once(',') {
+            Some((before, after)) => {
+                first.get_or_insert_with(excerpt);
+                if looks_like_one_number(before, after) {
+                    suspect.get_or_insert_with(excerpt);
+                }
+            }
+            None => has_hint = true,
+        }
+        fits_assumption &= assumptions.decimal.is_some_and(|mark| mark.parse(text).is_some());
+        is_number(text)
+    })?;
+    has_hint |= suspect.is_some();
+    let Some((place, text)) = suspect.or(first).filter(|_| could_be_one_column) else {
+        return Ok(false);
+    };
+    if assumptions.decimal.is_some() {
+        return Ok(fits_assumption);
+    }
+    if has_hint {
+        return Err(Flaw::CommaInDoubt(text).at(place));
+    }
+    notes.push(format!(
+        "{place}: read {text} as two columns; if it is one number, add `--assume decimal-comma`"
+    ));
+    Ok(false)
+}
+
+/// True of `1,05`, `1,25`, `-0,5`, `1,5e3` and `100,234.5`, but not of `1,2`, `9,10` and `11,12`.
+fn looks_like_one_number(before: &str, after: &str) -> bool {
+    let is_long = after.len() > before.trim_start_matches('-').len();
+    before == "-0"
+        || after.len() >= 3
+        || after.len() == 2 && (after.starts_with('0') || is_long && after != "10")
+}
+
+/// Refuses a table whose every row looks like `1,5, 2,5` or `1 234,5`, where the separator seems
+/// to be inside the numbers too.
+pub fn check_separator(file: &File, table: Table, assumptions: Assumptions) -> Result<()> {
+    let is_suspect = |text: &str| match table.separator {
+        Separator::Comma => {
+            text.contains(", ")
+                && text.split(", ").all(is_number)
+                && text.split(", ").any(|number| number.contains(','))
+        }
+        Separator::Spaces => {
+            // An apostrophe is taken only between thousands.
+            text.contains(',') && text.contains(' ') && is_number(&text.replacen(' ', "'", 4))
+        }
+        _ => false,
+    };
+    let mut doubt = None;
+    let all_are_suspect = table.all_rows(file, |line| {
+        doubt.get_or_insert_with(|| Flaw::SplitInDoubt(line.text.into()).at(line.column(1)));
+        is_suspect(line.text.trim())
+    })?;
+    doubt.filter(|_| all_are_suspect && !assumptions.columns).map_or(Ok(()), Err)
+}
+
+/// The notation of the first number that makes sense with only one of the decimal marks.
+pub fn notation(file: &File, table: Table, assumptions: Assumptions) -> Result<Notation> {
+    // Where semicolons part the cells, `1.234` may well be a thousand and more.
+    let is_continental =
+        table.separator == Separator::Semicolon || assumptions.decimal == Some(Mark::Comma);
+    let doubtful: &[char] = if is_continental { &[',', '.'] } else { &[','] };
+    let (mut evident, mut doubt) = (None, None);
+    table.all_rows(file, |line| {
+        let cells = table.separator.cells(line.text).zip(1..).skip(table.index_columns);
+        evident = cells.filter(|(cell, _)| cell.contains([',', '.'])).find_map(|(cell, column)| {
+            match (Mark::Point.parse(cell), Mark::Comma.parse(cell)) {
+                (Some(_), None) => return Some(Mark::Point),
+                (None, Some(_)) => return Some(Mark::Comma),
+                (Some(_), Some(_)) if doubt.is_none() && cell.contains(doubtful) => {
+                    doubt = Some(Flaw::MarkInDoubt(cell.into()).at(line.column(column)));
+                }
+                _ => {}
+            }
+            None
+        });
+        evident.is_none()
+    })?;
+    let mark = match (evident, doubt) {
+        (Some(mark), _) => mark,
+        (None, Some(doubt)) => assumptions.decimal.ok_or(doubt)?,
+        (None, None) => Mark::Point,
+    };
+    Ok(Notation { mark, is_confirmed: assumptions.decimal == Some(mark) })
+}

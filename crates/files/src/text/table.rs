@@ -1,0 +1,65 @@
+//! A table: a row on each line, perhaps with a heading above and an index beside it.
+
+use std::fs::File;
+
+use super::cells::Separator;
+use super::lines::{Line, Lines};
+use super::number::{Notation, Value};
+use crate::dims::Dims;
+use crate::flaw::Flaw;
+use crate::problem::Result;
+
+/// The first row must be among so many lines, blank ones and comments aside.
+pub const MAX_HEADING_LINES: usize = 100;
+
+/// Where the numbers of a table are, and how they are written.
+#[derive(Clone, Copy)]
+pub struct Table {
+    pub separator: Separator,
+    pub first_line: usize,
+    /// The cells of a row, with those of the index.
+    pub width: usize,
+    pub index_columns: usize,
+    pub notation: Notation,
+}
+
+impl Table {
+    /// Whether every row passes `test`. It reads no further than the first that does not.
+    pub fn all_rows(self, file: &File, mut test: impl FnMut(Line) -> bool) -> Result<bool> {
+        let mut lines = Lines::new(file)?;
+        lines.skip_to(self.first_line);
+        while let Some(line) = lines.next()? {
+            if !test(line) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Calls `visit` with each value, row by row, and returns their shape.
+    pub fn walk(
+        self,
+        lines: &mut Lines,
+        mut visit: impl FnMut(Value) -> Result<()>,
+    ) -> Result<Dims> {
+        lines.skip_to(self.first_line);
+        let mut rows = 0;
+        while let Some(line) = lines.next()? {
+            let mut found = 0;
+            for text in self.separator.cells(line.text) {
+                found += 1;
+                if found > self.index_columns {
+                    let place = line.column(found);
+                    let number = self.notation.parse(text).map_err(|flaw| flaw.at(place))?;
+                    visit(Value { number, text, place })?;
+                }
+            }
+            if found != self.width {
+                let ragged = Flaw::Ragged { found, expected: self.width, line: self.first_line };
+                return Err(ragged.at(line.column(found.min(self.width) + 1)));
+            }
+            rows += 1;
+        }
+        Ok(Dims(vec![rows, self.width - self.index_columns]))
+    }
+}

@@ -1,0 +1,73 @@
+//! Files as NumPy and pandas write them, and .npy files that are damaged.
+
+use warpsmith_lab::verify::POISON;
+
+use crate::support::{assert_refused, fixture, fixtures_in, npy, read};
+
+#[test]
+fn every_version_order_and_type_gives_the_same_matrix() {
+    for name in fixtures_in("whole") {
+        let array = read(fixture(&name)).unwrap();
+        assert!(array.is(&[2, 3], &[1.0, 2.0, 3.0, 4.0, 5.0, 100.0]), "{name:?}: {array:?}");
+        assert!(!array.was_rounded, "{name:?}");
+    }
+}
+
+#[test]
+fn every_export_gives_the_same_fractions() {
+    let fractions = [0.1, -2.5, f32::NAN, 1e-7, f32::NEG_INFINITY, 1234.5];
+    for name in fixtures_in("fractions") {
+        let array = read(fixture(&name)).unwrap_or_else(|error| panic!("{name:?}: {error}"));
+        assert!(array.is(&[2, 3], &fractions), "{name:?}: {array:?}");
+    }
+}
+
+#[test]
+fn arrays_of_any_shape_are_read_in_row_major_order() {
+    let count = |len: u8| Vec::from_iter((0..len).map(f32::from));
+    for (name, dims, values) in [
+        ("other/bool.npy", &[3][..], vec![1.0, 0.0, 1.0]),
+        ("other/scalar.npy", &[], vec![2.5]),
+        ("other/empty.npy", &[0, 3], vec![]),
+        ("other/fortran-3d.npy", &[2, 3, 4], count(24)),
+        ("other/wrapped.txt", &[2, 30], count(60)),
+    ] {
+        assert!(read(fixture(name)).unwrap().is(dims, &values), "{name}");
+    }
+}
+
+#[test]
+fn what_holds_no_real_numbers_is_named() {
+    assert_refused(fixture("other/complex.npy"), "values of type <c8");
+    assert_refused(fixture("other/record.npy"), "values of type record");
+    assert_refused(fixture("other/object.npy"), "values of type |O");
+    assert_refused(fixture("other/archive.npz"), "such as .npz");
+    assert_refused(fixture("other/elided.txt"), "line 1, column 4: `...` stands for");
+}
+
+#[test]
+fn a_file_that_is_cut_anywhere_is_refused() {
+    let whole = fixture("whole/little-f4.npy");
+    for len in 0..whole.len() {
+        assert!(read(&whole[..len]).is_err(), "{len} bytes");
+    }
+}
+
+#[test]
+fn a_header_that_lies_is_refused_before_anything_is_allocated() {
+    let claiming = |shape: &str| npy("<f4", false, shape, &[0; 8]);
+    assert_refused(claiming("(1000000, 1000000)"), "promises 4000000000000 bytes of values, but 8");
+    assert_refused(claiming("(1,)"), "promises 4 bytes of values, but 8");
+    // In 64 bits this product is 2, which is just what the file holds.
+    assert_refused(claiming("(9223372036854775809, 2)"), "promises 73786976294838206472 bytes");
+    assert_refused(claiming(&format!("({0}, {0}, {0})", u64::MAX)), "overflows");
+    assert_refused(claiming("(-1, -2)"), "negative");
+    assert_refused(claiming(&format!("({})", "1,".repeat(100))), "too many dimensions");
+    assert_refused(b"\x93NUMPY\x02\x00\xff\xff\xff\xff", "far too long");
+}
+
+#[test]
+fn no_nan_in_a_file_passes_for_an_unwritten_cell() {
+    let value = read(npy("<f4", false, "()", &POISON.to_le_bytes())).unwrap().values[0];
+    assert!(value.is_nan() && value.to_bits() != POISON.to_bits());
+}

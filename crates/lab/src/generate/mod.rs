@@ -1,0 +1,146 @@
+//! Seeded random inputs.
+
+mod kinds;
+mod orthogonal;
+mod patterns;
+
+use std::fmt;
+
+use rand::rngs::Xoshiro256PlusPlus as Rng;
+use rand::{RngExt, SeedableRng};
+use rand_distr::StandardNormal;
+use rayon::prelude::*;
+use warpsmith_base::{Matrix, Progress};
+
+pub use kinds::{Class, Kind};
+
+/// Each piece has a generator of its own, so the values do not depend on who fills which.
+const PIECE: usize = 1 << 18;
+
+/// What values are drawn from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Distribution {
+    /// Even between -1 and 1.
+    Uniform,
+    /// Normal, with mean 0 and deviation 1.
+    Gaussian,
+    /// The two factors of a product, with a structure.
+    Structured(&'static Kind),
+}
+
+impl Distribution {
+    /// All of them.
+    pub fn all() -> impl Iterator<Item = Self> {
+        [Self::Uniform, Self::Gaussian].into_iter().chain(kinds::KINDS.iter().map(Self::Structured))
+    }
+
+    /// The one of that [`name`](Self::name).
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all().find(|distribution| distribution.name() == name)
+    }
+
+    /// What `--data` calls it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Uniform => "uniform",
+            Self::Gaussian => "gaussian",
+            Self::Structured(kind) => kind.name,
+        }
+    }
+
+    /// What it is, in a few words.
+    pub fn about(self) -> &'static str {
+        match self {
+            Self::Uniform => "even between -1 and 1",
+            Self::Gaussian => "z: normal, with mean 0 and deviation 1",
+            Self::Structured(kind) => kind.about,
+        }
+    }
+
+    /// What it asks of a split kernel.
+    pub fn class(self) -> Class {
+        if let Self::Structured(kind) = self { kind.class } else { Class::Ordinary }
+    }
+
+    /// Whether its values are independent and centred on zero.
+    pub fn is_noise(self) -> bool {
+        !matches!(self, Self::Structured(_))
+    }
+}
+
+impl fmt::Display for Distribution {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(if *self == Self::Gaussian { "Gaussian" } else { self.name() })
+    }
+}
+
+pub(crate) fn fill(matrices: &mut [Matrix], from: Distribution, seed: u64, progress: &Progress) {
+    let mut seeds = Rng::seed_from_u64(seed);
+    if let Distribution::Structured(kind) = from {
+        let (shared, step) = (seeds.random(), progress.start("generating", matrices.len()));
+        for (matrix, pattern) in matrices.iter_mut().zip(kind.patterns) {
+            pattern.fill(matrix, shared, seeds.random());
+            step();
+        }
+        return;
+    }
+    let pieces = matrices.iter_mut().flat_map(|matrix| matrix.values_mut().chunks_mut(PIECE));
+    let pieces: Vec<_> = pieces.map(|piece| (piece, Rng::from_rng(&mut seeds))).collect();
+    let step = progress.start("generating", pieces.len());
+    pieces.into_par_iter().for_each(|(piece, mut rng)| {
+        // Drawn as f64, so that small values too use all 24 bits. Drawn as f32, they would be
+        // multiples of 2^-23, which flatters the split kernel.
+        if from == Distribution::Uniform {
+            piece.fill_with(|| (2.0 * rng.random::<f64>() - 1.0) as f32);
+        } else {
+            piece.fill_with(|| rng.sample::<f64, _>(StandardNormal) as f32);
+        }
+        step();
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use warpsmith_base::Size;
+
+    fn factors(name: &str, [m, n, k]: [usize; 3], seed: u64) -> [Matrix; 2] {
+        let mut factors = [(m, k), (k, n)].map(|(r, c)| Matrix::zeros(Size::new(r, c)).unwrap());
+        fill(&mut factors, Distribution::named(name).unwrap(), seed, &Progress::default());
+        factors
+    }
+
+    #[test]
+    fn the_seed_alone_decides_the_values_at_any_size() {
+        for name in Distribution::all().map(Distribution::name) {
+            let bits = |sides, seed| {
+                let bits = |matrix: Matrix| matrix.values().iter().map(|x| x.to_bits()).collect();
+                factors(name, sides, seed).map::<_, Vec<u32>>(bits)
+            };
+            for sides in [[0, 3, 2], [3, 0, 2], [3, 2, 0], [1, 1, 1], [7, 130, 33]] {
+                assert_eq!(bits(sides, 1), bits(sides, 1), "{name}");
+            }
+            assert!(name == "decaying" || bits([40; 3], 1) != bits([40; 3], 2), "{name}");
+        }
+    }
+
+    #[test]
+    fn an_orthogonal_matrix_times_its_transpose_is_the_identity() {
+        for side in [1, 2, 67, 96] {
+            let [q, transpose] = factors("orthogonal", [side; 3], 0);
+            for (row, col) in (0..side * side).map(|nth| (nth / side, nth % side)) {
+                let term = |k| f64::from(q[(row, k)]) * f64::from(transpose[(k, col)]);
+                assert!(((0..side).map(term).sum::<f64>() - f64::from(row == col)).abs() < 2e-7);
+            }
+            assert!(side < 10 || q.values().iter().all(|x| x.abs() < 0.7), "it is well mixed");
+        }
+    }
+
+    #[test]
+    fn the_rows_of_a_softmax_add_up_to_one() {
+        for name in ["softmax", "sharp-softmax", "causal"] {
+            let [a, _] = factors(name, [20, 1, 300], 0);
+            assert!((0..20).all(|row| (a.row(row).iter().sum::<f32>() - 1.0).abs() < 1e-5));
+        }
+    }
+}

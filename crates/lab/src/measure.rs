@@ -1,0 +1,171 @@
+//! One figure of a benchmark: a kernel that is verified, warmed up, and timed beside its baselines.
+
+use std::time::Duration;
+
+use warpsmith_base::{Matrix, Progress};
+use warpsmith_device::Launch;
+use warpsmith_kernels::sum::shuffle::{self, sum_shuffle};
+use warpsmith_ops::catalog::{self, Kernel};
+use warpsmith_ops::{Op, Options, Plan, Problem, Task};
+use warpsmith_runtime::{self as runtime, Buffer, Bytes, Device, GpuInfo, Ptx};
+
+use crate::baselines::{self, Baseline, DeviceCopy};
+use crate::error::{Error, Result};
+use crate::job::Job;
+use crate::memory;
+use crate::timing::{self, Effort};
+use crate::verify::{self, Accuracy};
+use crate::workload::Workload;
+
+pub use crate::timing::Times;
+
+/// Long enough for the clocks to rise from idling.
+const WARM_UP: Effort =
+    Effort { least_rounds: 1, most_rounds: 100, budget: Duration::from_millis(20) };
+const TIMED: Effort =
+    Effort { least_rounds: 3, most_rounds: 61, budget: Duration::from_millis(200) };
+
+/// A GPU, ready for measurements.
+pub struct Bench {
+    device: Device,
+    gpu: GpuInfo,
+    /// Several times the L2 cache. Reading it leaves nothing else there, and nothing to write back.
+    ballast: Buffer<f32>,
+    ballast_sums: Buffer<f32>,
+}
+
+/// What was measured of one kernel.
+#[derive(Clone, Debug)]
+pub struct Measurement {
+    /// Its main launch.
+    pub launch: Launch,
+    /// How its result compares with the reference.
+    pub accuracy: Accuracy,
+    /// All the device work of one call. A wrong result is not timed.
+    pub times: Option<Times>,
+    /// Its baselines, installed or not, the main one first.
+    pub baselines: Vec<BaselineFigure>,
+}
+
+/// What was measured of a baseline.
+#[derive(Clone, Copy, Debug)]
+pub struct BaselineFigure {
+    /// Who.
+    pub name: &'static str,
+    /// If it is installed and works.
+    pub times: Option<Times>,
+    /// As [`Accuracy::relative_error`], where errors are compared too.
+    pub relative_error: Option<f64>,
+}
+
+impl Bench {
+    /// Opens GPU number `ordinal`, for a command that can do nothing without it.
+    pub fn open(ordinal: u32, ptx: Ptx) -> Result<Self> {
+        use runtime::Error::{NoGpu, WrongCard};
+        Self::on(Device::gpu(ordinal, ptx)).map_err(|error| match error {
+            Error::Runtime(cause @ (NoGpu(_) | WrongCard { .. })) => Error::CannotMeasure(cause),
+            other => other,
+        })
+    }
+
+    fn on(device: runtime::Result<Device>) -> Result<Self> {
+        let device = device?;
+        let gpu = device.gpu_info().expect("it is a GPU").clone();
+        // Every measurement clears the cache with this kernel.
+        catalog::named("sum-shuffle", None)?.check_runs_on(&gpu)?;
+        let len = (4 * gpu.cache.0 / size_of::<f32>() as u128) as usize;
+        let (mut ballast, ballast_sums) =
+            (device.alloc(len)?, device.alloc(shuffle::sums_of(len))?);
+        ballast.fill(0.0)?;
+        Ok(Self { device, gpu, ballast, ballast_sums })
+    }
+
+    /// The device.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// The card.
+    pub fn gpu(&self) -> &GpuInfo {
+        &self.gpu
+    }
+
+    /// Checks that the card runs `kernel`, and that both sides have room to measure it on `task`.
+    pub fn check(&self, kernel: &'static Kernel, task: Task) -> Result<()> {
+        self.check_room(&Job::plan(&self.device, kernel, None, task)?, task)
+    }
+
+    fn check_room(&self, plan: &Plan, task: Task) -> Result<()> {
+        let for_baseline = if task.op() == Op::Matmul { Bytes(0) } else { task.bytes() };
+        let on_host = memory::on_host(task) + for_baseline;
+        memory::check_host(on_host)?;
+        let on_device = Job::bytes(plan, task) + for_baseline;
+        Ok(memory::check_device(&self.device, on_device, on_host)?)
+    }
+
+    /// The kernels that `auto` would consider for `task` on this card, its choice first.
+    pub fn candidates(&self, task: Task) -> Vec<&'static Kernel> {
+        let plans = Plan::ranked(Some(&self.gpu), &Problem::dense(task), Options::default());
+        let fitting =
+            plans.into_iter().flatten().filter(|plan| self.check_room(plan, task).is_ok());
+        fitting.map(|plan| plan.kernel()).collect()
+    }
+
+    /// Measures `kernel`, which must be of the workload's operation and type. Every call, a
+    /// baseline's too, starts with none of its data in the L2 cache.
+    pub fn measure(
+        &mut self,
+        kernel: &'static Kernel,
+        workload: &Workload,
+        progress: &Progress,
+    ) -> Result<Measurement> {
+        let (device, task) = (self.device.clone(), workload.task());
+        let mut job = Job::new(&device, kernel, None, workload)?;
+        let accuracy = check(workload, kernel, &job.compute()?, progress);
+        let (launch, names) = (job.launch(), baselines::names(kernel).into_iter());
+        let figure = |name, times| BaselineFigure { name, times, relative_error: None };
+        if accuracy.mismatch.is_some() {
+            let baselines = names.map(|name| figure(name, None)).collect();
+            return Ok(Measurement { launch, accuracy, times: None, baselines });
+        }
+
+        let mut baselines: Vec<Box<dyn Baseline>> = match kernel.op {
+            Op::Matmul => baselines::load(&device, kernel, None, task),
+            _ => vec![Box::new(DeviceCopy::like(task, &device)?)],
+        };
+        baselines.retain_mut(|baseline| baseline.queue(&mut job.operands).is_ok());
+        let times =
+            self.time(1 + baselines.len(), |nth| job.queue_in_turn(nth, &mut baselines), progress)?;
+        let times_of =
+            |name| Some(times[1 + baselines.iter().position(|baseline| baseline.name() == name)?]);
+        let baselines = names.map(|name| figure(name, times_of(name))).collect();
+        Ok(Measurement { launch, accuracy, times: Some(times[0]), baselines })
+    }
+
+    /// Warms up so many contenders, the nth of which `queue` calls, and times them in turns.
+    pub(crate) fn time(
+        &mut self,
+        count: usize,
+        mut queue: impl FnMut(usize) -> Result<()>,
+        progress: &Progress,
+    ) -> Result<Vec<Times>> {
+        let device = self.device.clone();
+        let mut time = |effort| {
+            timing::in_turns(&device, (count, &mut queue), effort, || self.evict(), progress)
+        };
+        time(WARM_UP)?;
+        time(TIMED)
+    }
+
+    /// This also keeps the GPU busy while the next call is queued, so that the host's share of a
+    /// launch is in nobody's time.
+    fn evict(&mut self) -> Result<()> {
+        let launch = shuffle::launch(self.ballast.len());
+        Ok(self.device.launch::<sum_shuffle>(launch, (&self.ballast, &mut self.ballast_sums))?)
+    }
+}
+
+fn check(workload: &Workload, kernel: &Kernel, output: &Matrix, progress: &Progress) -> Accuracy {
+    let regions = verify::whole(workload.task());
+    verify::check_regions(workload, kernel.order, &[output], &regions, progress)[0]
+}

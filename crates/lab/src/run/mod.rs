@@ -1,0 +1,12 @@
+//! A whole run: choose where and how, compute, time, verify.
+
+mod on_cpu;
+mod on_device;
+mod options;
+mod placement;
+mod report;
+mod setup;
+
+pub use options::{Backend, Options};
+pub use report::{BaselineRun, DeviceRun, Report, Sample};
+pub use setup::Setup;

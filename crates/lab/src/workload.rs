@@ -1,0 +1,51 @@
+//! A task with its inputs.
+
+use warpsmith_base::{Dtype, Matrix, Progress};
+use warpsmith_ops::{Result, Shape, Task};
+
+use crate::generate::{self, Distribution};
+
+/// A task with its inputs. The host keeps every type as f32, which holds each of them exactly.
+#[derive(Clone, Debug)]
+pub struct Workload {
+    task: Task,
+    inputs: [Matrix; 2],
+    is_random: bool,
+}
+
+impl Workload {
+    /// Random inputs. The same seed gives the same ones, on any number of cores.
+    pub fn random(task: Task, from: Distribution, seed: u64, progress: &Progress) -> Result<Self> {
+        let [a, b] = task.inputs();
+        let mut inputs = [Matrix::zeros(a)?, Matrix::zeros(b)?];
+        generate::fill(&mut inputs, from, seed, progress);
+        Ok(Self { is_random: from.is_noise(), ..Self::given(task, inputs) })
+    }
+
+    /// `inputs`, which must have the task's sizes, rounded to its type.
+    pub fn given(task: Task, mut inputs: [Matrix; 2]) -> Self {
+        assert_eq!(inputs.each_ref().map(Matrix::size), task.inputs());
+        inputs.iter_mut().for_each(|input| task.dtype().round_all(input.values_mut()));
+        Self { task, inputs, is_random: false }
+    }
+
+    /// The product of two given matrices.
+    pub fn product(a: Matrix, b: Matrix, dtype: Dtype) -> Result<Self> {
+        Ok(Self::given(Task::Matmul(Shape::of_product(a.size(), b.size())?, dtype), [a, b]))
+    }
+
+    /// Its operation and sizes.
+    pub fn task(&self) -> Task {
+        self.task
+    }
+
+    /// Its inputs.
+    pub fn inputs(&self) -> &[Matrix; 2] {
+        &self.inputs
+    }
+
+    /// Whether its values are independent and centred on zero, so that rounding errors cancel.
+    pub fn is_random(&self) -> bool {
+        self.is_random
+    }
+}

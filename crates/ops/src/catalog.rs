@@ -1,0 +1,224 @@
+//! The one list of kernels. The command line, the benchmarks and the tests follow it.
+
+use std::fmt;
+
+use warpsmith_base::Dtype;
+use warpsmith_device::kernel::KernelInfo;
+use warpsmith_device::{Bf16, Dim3, F16};
+use warpsmith_kernels::matmul::{self, matvec, mma, narrow, pad, vecmat, wgmma};
+use warpsmith_kernels::{Tiling, saxpy, sum, transpose, vecadd, vectorized};
+use warpsmith_runtime::{GpuInfo, check_block};
+
+use crate::error::{Error, Result};
+use crate::methods::{
+    AtomicSum, Method, PerElement, PerTile, Rearrange, ShuffleSum, Split, SplitK, Wgmma,
+};
+use crate::op::Op;
+
+/// Every kernel, in the order in which to read them. One that takes several types is here once for
+/// each.
+#[rustfmt::skip]
+pub static KERNELS: &[Kernel] = {
+    use matmul::{block_sliced, naive, pipelined, register_tiled, tiled, uncoalesced, warp_sliced};
+    use {Op::*, Order::*};
+    const MMA: &str = "a warp multiplies 16-bit floats on the tensor cores";
+    const WGMMA: &str = "the copy engine feeds Hopper's tensor cores";
+    &[
+        kernel("vecadd", Vecadd, "a thread for each element",
+            &PerElement::vecadd::<vecadd::vecadd>(vecadd::BLOCK, 1)),
+        kernel("saxpy", Saxpy, "a scalar argument, and an update in place",
+            &PerElement::saxpy::<saxpy::saxpy>(saxpy::BLOCK, 1)),
+        kernel("vecadd-vectorized", Vecadd, "a load moves four values",
+            &PerElement::vecadd::<vectorized::vecadd_vectorized>(vectorized::BLOCK, vectorized::QUAD)),
+        kernel("saxpy-vectorized", Saxpy, "a load moves four values",
+            &PerElement::saxpy::<vectorized::saxpy_vectorized>(vectorized::BLOCK, vectorized::QUAD)),
+
+        kernel("transpose-plain", Transpose, "a thread for each cell",
+            &PerTile::transpose::<transpose::plain::transpose_plain>(transpose::plain::TILING)),
+        kernel("transpose-tiled", Transpose, "the corner is turned in shared memory",
+            &PerTile::transpose::<transpose::tiled::transpose_tiled>(transpose::tiled::TILING)),
+        kernel("transpose-padded", Transpose, "a spare column spreads a column over the banks",
+            &PerTile::transpose::<transpose::padded::transpose_padded>(transpose::padded::TILING)),
+
+        kernel("sum-atomic", Sum, "every thread adds to the total",
+            &AtomicSum::of::<sum::atomic::sum_atomic>(sum::atomic::BLOCK)).adding(Varying),
+        kernel("sum-tree", Sum, "a block adds up its elements in shared memory",
+            &AtomicSum::of::<sum::tree::sum_tree>(sum::tree::BLOCK)).adding(Varying),
+        kernel("sum-shuffle", Sum, "a warp adds up in registers, in a fixed order",
+            &ShuffleSum).adding(Tree),
+
+        kernel("uncoalesced", Matmul, "a thread for each cell of C",
+            &PerTile::matmul::<f32, uncoalesced::uncoalesced>(uncoalesced::TILING)),
+        kernel("naive", Matmul, "neighbouring threads read neighbouring addresses",
+            &PerTile::matmul::<f32, naive::naive>(naive::TILING)),
+        kernel("tiled", Matmul, "a block shares its loads in shared memory",
+            &PerTile::matmul::<f32, tiled::tiled>(tiled::TILING)),
+        kernel("register-tiled", Matmul, "a thread keeps 8 x 8 accumulators in registers",
+            &PerTile::matmul::<f32, register_tiled::register_tiled>(register_tiled::TILING)),
+        kernel("vectorized", Matmul, "a load moves four values",
+            &PerTile::matmul::<f32, matmul::vectorized::vectorized>(matmul::vectorized::TILING)),
+        kernel("pipelined", Matmul, "copies run while the block multiplies",
+            &PerTile::matmul::<f32, pipelined::pipelined>(pipelined::TILING)),
+        kernel("block-sliced", Matmul, "split-K: blocks share the sums of a tile",
+            &SplitK::of::<block_sliced::block_sliced>("block-sliced")).adding(Grouped),
+        kernel("warp-sliced", Matmul, "sliced-K: warps share the sums of a small tile",
+            &SplitK::of::<warp_sliced::warp_sliced>("warp-sliced")).adding(Grouped),
+        kernel("narrow", Matmul, "for a narrow or modest C, tiles a quarter as wide",
+            &SplitK::of::<narrow::narrow>("narrow")).adding(Grouped),
+        kernel("matvec", Matmul, "for a B of one column, lanes share the sum of each row",
+            &SplitK::of::<matvec::matvec>("matvec")).adding(Grouped),
+        kernel("vecmat", Matmul, "for an A of one row, a lane sums each column",
+            &SplitK::of::<vecmat::vecmat>("vecmat")).adding(Grouped),
+        kernel("mma", Matmul, MMA,
+            &PerTile::matmul::<F16, mma::mma_f16>(mma::TILING)).on_tensor_cores().of(Dtype::F16),
+        kernel("mma", Matmul, MMA,
+            &PerTile::matmul::<Bf16, mma::mma_bf16>(mma::TILING)).on_tensor_cores().of(Dtype::Bf16),
+        kernel("wgmma", Matmul, WGMMA,
+            &Wgmma::<F16, wgmma::wgmma_f16, pad::pad_f16>::METHOD).on_tensor_cores().of(Dtype::F16),
+        kernel("wgmma", Matmul, WGMMA,
+            &Wgmma::<Bf16, wgmma::wgmma_bf16, pad::pad_bf16>::METHOD).on_tensor_cores().of(Dtype::Bf16),
+        kernel("split-mma", Matmul, "f32 as pairs of fp16, on the tensor cores",
+            &Split::Mma).on_tensor_cores(),
+        kernel("split-wgmma", Matmul, "f32 as pairs of fp16, on Hopper's tensor cores",
+            &Split::Wgmma).on_tensor_cores(),
+    ]
+};
+
+/// No rung of any ladder: it does whatever is only a matter of moving and scaling cells.
+pub static REARRANGE: Kernel =
+    kernel("rearrange", Op::Saxpy, "any strides and any type on each side", &Rearrange);
+
+/// The order in which a kernel adds the terms of a sum.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Order {
+    /// One after another, as `naive` does.
+    Sequential,
+    /// In groups, but the same ones on every run.
+    Grouped,
+    /// As a tree, the same on every run. A `sum` is then held to a far tighter bound.
+    Tree,
+    /// In another on every run.
+    Varying,
+}
+
+/// A way to do an operation on a device.
+pub struct Kernel {
+    /// What `--kernel` calls it.
+    pub name: &'static str,
+    /// What it computes.
+    pub op: Op,
+    /// The type of its inputs and its output.
+    pub dtype: Dtype,
+    /// What is new in it, in a few words.
+    pub idea: &'static str,
+    /// How it adds.
+    pub order: Order,
+    /// Whether it multiplies on the tensor cores.
+    pub uses_tensor_cores: bool,
+    pub(crate) method: &'static dyn Method,
+}
+
+const fn kernel(
+    name: &'static str,
+    op: Op,
+    idea: &'static str,
+    method: &'static dyn Method,
+) -> Kernel {
+    let (dtype, order) = (Dtype::F32, Order::Sequential);
+    Kernel { name, op, dtype, idea, order, uses_tensor_cores: false, method }
+}
+
+/// The kernels of one operation, of every type.
+pub fn kernels_of(op: Op) -> impl Iterator<Item = &'static Kernel> {
+    KERNELS.iter().filter(move |kernel| kernel.op == op)
+}
+
+/// The entries of each name.
+pub fn by_name() -> impl Iterator<Item = &'static [Kernel]> {
+    KERNELS.chunk_by(|a, b| a.name == b.name)
+}
+
+/// Those of one type that are ever worth choosing, the plainest first.
+pub(crate) fn rungs(op: Op, dtype: Dtype) -> impl DoubleEndedIterator<Item = &'static Kernel> {
+    KERNELS.iter().filter(move |it| (it.op, it.dtype) == (op, dtype) && it.name != "uncoalesced")
+}
+
+/// The kernel that makes the fewest demands of the card, and needs no workspace.
+pub fn plainest(op: Op, dtype: Dtype) -> Result<&'static Kernel> {
+    rungs(op, dtype).next().ok_or(Error::UnsupportedDtype { op, dtype })
+}
+
+/// The kernel of that name, for an operation.
+pub fn find(op: Op, name: &str, dtype: Dtype) -> Result<&'static Kernel> {
+    if !kernels_of(op).any(|kernel| kernel.name == name) {
+        return Err(Error::UnknownKernel { op: Some(op), name: name.to_owned() });
+    }
+    named(name, Some(dtype))
+}
+
+/// The kernel of that name, of any operation. With no `dtype`, that of its first type.
+pub fn named(name: &str, dtype: Option<Dtype>) -> Result<&'static Kernel> {
+    let entries = by_name().find(|entries| entries[0].name == name);
+    let entries =
+        entries.ok_or_else(|| Error::UnknownKernel { op: None, name: name.to_owned() })?;
+    let dtype = dtype.unwrap_or(entries[0].dtype);
+    let wrong = Error::WrongDtype { op: entries[0].op, kernel: entries[0].name, dtype };
+    entries.iter().find(|kernel| kernel.dtype == dtype).ok_or(wrong)
+}
+
+impl Kernel {
+    const fn of(self, dtype: Dtype) -> Self {
+        Self { dtype, ..self }
+    }
+
+    const fn adding(self, order: Order) -> Self {
+        Self { order, ..self }
+    }
+
+    const fn on_tensor_cores(self) -> Self {
+        Self { uses_tensor_cores: true, ..self.adding(Order::Grouped) }
+    }
+
+    /// The GPU function that does its main work.
+    pub fn info(&self) -> KernelInfo {
+        self.method.info()
+    }
+
+    /// Every GPU function that a call may launch.
+    pub fn functions(&self) -> Vec<KernelInfo> {
+        [&[self.info()], self.method.helpers()].concat()
+    }
+
+    /// The tile of the output that each block computes, if a call is one launch of such blocks.
+    pub fn tiling(&self, block: Option<Dim3>) -> Option<Tiling> {
+        self.method.tiling(block)
+    }
+
+    /// Checks that the card and its driver can run it.
+    pub fn check_runs_on(&self, card: &GpuInfo) -> Result<()> {
+        Ok(card.check_runs(self.name, self.info().arch)?)
+    }
+
+    /// Checks that it works in blocks of the user's choice.
+    pub fn check_takes(&self, block: Dim3) -> Result<()> {
+        if let Some(fixed) = self.info().block.filter(|&fixed| fixed != block) {
+            return Err(Error::FixedBlock { op: self.op, kernel: self.name, block: fixed });
+        }
+        if matches!(self.op, Op::Vecadd | Op::Saxpy | Op::Sum) && block != Dim3::x(block.x) {
+            return Err(Error::BlockNotFlat { kernel: self.name, block });
+        }
+        Ok(check_block(self.name, block)?)
+    }
+}
+
+impl PartialEq for Kernel {
+    fn eq(&self, other: &Self) -> bool {
+        (self.name, self.dtype) == (other.name, other.dtype)
+    }
+}
+
+impl fmt::Debug for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} ({})", self.name, self.dtype)
+    }
+}

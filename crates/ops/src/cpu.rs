@@ -1,0 +1,155 @@
+//! The operations on all of the CPU's cores, for where there is no device. The host holds every
+//! type as f32, and a result is rounded to its own.
+
+use std::borrow::Cow;
+
+use rayon::prelude::*;
+use warpsmith_base::{Dtype, Progress, Size, zeroed};
+use warpsmith_kernels::rearrange;
+
+use crate::breakdown::Breakdown;
+use crate::error::Result;
+use crate::layout::MatrixLayout;
+use crate::op::Op;
+use crate::problem::Problem;
+use crate::task::Shape;
+
+/// Fewer cells than this are not worth another core.
+const LEAST_SHARE: usize = 1 << 14;
+
+type Input<'a> = (&'a [f32], MatrixLayout);
+type Output<'a> = (&'a mut [f32], MatrixLayout);
+
+/// Computes `problem`. Each slice must hold its layout.
+pub fn run(
+    problem: &Problem,
+    [a, b]: [&[f32]; 2],
+    c: &mut [f32],
+    progress: &Progress,
+) -> Result<Breakdown> {
+    let &Problem { op, alpha, beta, layouts } = problem;
+    let (a, b, c) = ((a, layouts[0]), (b, layouts[1]), (c, layouts[2]));
+    match (op, [a.1, b.1, c.1].map(MatrixLayout::as_run)) {
+        (Op::Matmul, _) if alpha == 0.0 => blend((0.0, beta), |_, _| 0.0, c),
+        (Op::Matmul, _) => {
+            gemm(problem, [a, b], c, progress)?;
+            return Ok(Breakdown::of_plain("cpu", false));
+        }
+        (Op::Sum, _) => c.0[0] = sum(&dense(a)?),
+        (Op::Vecadd, [Some(x), Some(y), Some(to)]) if c.1.dtype == Dtype::F32 => {
+            let cells = c.0[to].par_iter_mut().zip(&a.0[x]).zip(&b.0[y]);
+            cells.with_min_len(LEAST_SHARE).for_each(|((to, x), y)| *to = x + y);
+        }
+        (Op::Saxpy, [Some(x), _, Some(to)]) if c.1.dtype == Dtype::F32 && problem.is_plain() => {
+            // f64 holds the product exactly, and unlike `mul_add` it has SIMD on every CPU.
+            let fused = |x: f32, y: f32| (f64::from(alpha) * f64::from(x) + f64::from(y)) as f32;
+            let cells = c.0[to].par_iter_mut().zip(&a.0[x]);
+            cells.with_min_len(LEAST_SHARE).for_each(|(y, &x)| *y = fused(x, *y));
+        }
+        (Op::Transpose, [Some(x), _, Some(to)]) => transpose(&a.0[x], a.1.size, &mut c.0[to]),
+        (Op::Vecadd, _) => blend((1.0, 0.0), |i, j| cell(a, i, j) + cell(b, i, j), c),
+        (Op::Saxpy, _) => blend((alpha, beta), |row, col| cell(a, row, col), c),
+        (Op::Transpose, _) => blend((1.0, 0.0), |row, col| cell(a, col, row), c),
+    }
+    Ok(Breakdown::of_nothing())
+}
+
+fn gemm(problem: &Problem, [a, b]: [Input; 2], c: Output, progress: &Progress) -> Result<()> {
+    let shape = Shape::of_product(a.1.size, b.1.size)?;
+    let (a, b) = (dense(a)?, dense(b)?);
+    if let Some(cells) = c.1.as_run().filter(|_| problem.is_plain()) {
+        multiply(&a, &b, shape, &mut c.0[cells.clone()], progress);
+        c.1.dtype.round_all(&mut c.0[cells]);
+    } else {
+        let mut product = zeroed(c.1.size.cells())?;
+        multiply(&a, &b, shape, &mut product, progress);
+        blend((problem.alpha, problem.beta), |row, col| product[row * shape.n + col], c);
+    }
+    Ok(())
+}
+
+fn blend((alpha, beta): (f32, f32), new: impl Fn(usize, usize) -> f32, (to, layout): Output) {
+    if layout.is_empty() {
+        return;
+    }
+    for row in 0..layout.size.rows {
+        for col in 0..layout.size.cols {
+            let cell = &mut to[layout.index(row, col)];
+            *cell = layout.dtype.round(rearrange::blend(alpha, new(row, col), beta, *cell));
+        }
+    }
+}
+
+/// Its values row by row: the very ones if they lie so, or else a copy.
+fn dense(input @ (values, layout): Input<'_>) -> Result<Cow<'_, [f32]>> {
+    if let Some(run) = layout.as_run() {
+        return Ok(Cow::Borrowed(&values[run]));
+    }
+    let mut copy = zeroed(layout.size.cells())?;
+    let to = (&mut copy[..], MatrixLayout::dense(layout.size, Dtype::F32));
+    blend((1.0, 0.0), |row, col| cell(input, row, col), to);
+    Ok(Cow::Owned(copy))
+}
+
+fn cell((values, layout): Input, row: usize, col: usize) -> f32 {
+    values[layout.index(row, col)]
+}
+
+/// By halves, which is accurate and gives the same bits on any number of cores.
+fn sum(values: &[f32]) -> f32 {
+    const LANES: usize = 16;
+    let (left, right) = values.split_at(values.len() / 2 / LANES * LANES);
+    match values.len() {
+        ..=512 => {
+            // Separate sums for neighbouring values let the compiler use SIMD.
+            let mut sums = [0.0; LANES];
+            for run in values.chunks(LANES) {
+                sums.iter_mut().zip(run).for_each(|(sum, value)| *sum += value);
+            }
+            sums.iter().sum()
+        }
+        513..=65_536 => sum(left) + sum(right),
+        _ => {
+            let (left, right) = rayon::join(|| sum(left), || sum(right));
+            left + right
+        }
+    }
+}
+
+/// A band of rows at a time, so that each cache line of `a` is used in full.
+fn transpose(a: &[f32], Size { rows: width, cols }: Size, output: &mut [f32]) {
+    const BAND: usize = 16;
+    if output.is_empty() {
+        return;
+    }
+    output.par_chunks_mut(BAND * width).enumerate().for_each(|(nth, band)| {
+        for (col, line) in a.chunks(cols).enumerate() {
+            let values = &line[nth * BAND..];
+            band.chunks_mut(width).zip(values).for_each(|(row, &value)| row[col] = value);
+        }
+    });
+}
+
+/// A band of the rows of A goes to each call of the library.
+fn multiply(a: &[f32], b: &[f32], Shape { m, n, k }: Shape, c: &mut [f32], progress: &Progress) {
+    if c.is_empty() {
+        return;
+    }
+    let cores = rayon::current_num_threads();
+    let bands = m.div_ceil(512).next_multiple_of(cores);
+    let band = m.div_ceil(bands);
+    let step = progress.start("multiplying on the CPU", m.div_ceil(band));
+    c.par_chunks_mut(band * n).enumerate().for_each(|(nth, c)| {
+        let rows = c.len() / n;
+        let (a, b) = (&a[nth * band * k..][..rows * k], &b[..k * n]);
+        // SAFETY: the slices hold row-major matrices of rows x k, k x n and rows x n.
+        unsafe {
+            let (a, b, c) = (a.as_ptr(), b.as_ptr(), c.as_mut_ptr());
+            let (k_stride, n_stride) = (k as isize, n as isize);
+            matrixmultiply::sgemm(
+                rows, k, n, 1.0, a, k_stride, 1, b, n_stride, 1, 0.0, c, n_stride, 1,
+            );
+        }
+        step();
+    });
+}

@@ -1,0 +1,18 @@
+//! The host's part in each kind of kernel: its slots in the workspace, and its launches in order.
+
+mod method;
+mod partials;
+mod rearrange;
+mod single;
+mod split;
+mod split_k;
+mod sum;
+mod wgmma;
+
+pub use method::{Call, Method, Operands, Request};
+pub use rearrange::Rearrange;
+pub use single::{PerElement, PerTile};
+pub use split::Split;
+pub use split_k::SplitK;
+pub use sum::{AtomicSum, ShuffleSum};
+pub use wgmma::Wgmma;

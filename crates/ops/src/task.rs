@@ -1,0 +1,155 @@
+//! An operation and its sizes, with nothing said of layouts or factors.
+
+use std::fmt;
+
+use warpsmith_base::{Dtype, Size};
+use warpsmith_runtime::Bytes;
+
+use crate::error::{Error, Result};
+use crate::op::Op;
+
+/// The `a` of a [`Task::Saxpy`]. It is no power of two, so the product has to be rounded.
+pub const SAXPY_SCALE: f32 = 1.7;
+
+/// The sides of C (m x n) = A (m x k) * B (k x n).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    /// The rows of A and of C.
+    pub m: usize,
+    /// The columns of B and of C.
+    pub n: usize,
+    /// The columns of A and the rows of B: the terms in each sum.
+    pub k: usize,
+}
+
+impl Shape {
+    /// The shape of the product of two matrices, if they have one.
+    pub fn of_product(a: Size, b: Size) -> Result<Self> {
+        if a.cols != b.rows {
+            return Err(Error::ShapesDoNotFit { a, b });
+        }
+        Ok(Self { m: a.rows, n: b.cols, k: a.cols })
+    }
+
+    /// A multiplication and an addition for each term.
+    pub fn flops(self) -> f64 {
+        2.0 * self.m as f64 * self.n as f64 * self.k as f64
+    }
+}
+
+/// An operation and its sizes: all that can be known before any data is in memory.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Task {
+    /// Vectors of this length.
+    Vecadd(usize),
+    /// Vectors of this length.
+    Saxpy(usize),
+    /// A vector of this length.
+    Sum(usize),
+    /// An input of this size.
+    Transpose(Size),
+    /// Matrices of this shape, all three of this type.
+    Matmul(Shape, Dtype),
+}
+
+impl Task {
+    /// The task of these `sides`, as [`sides`](Self::sides) lists them. A single one stands for
+    /// all. Only a product takes its type from `dtype`.
+    pub fn new(op: Op, sides: &[usize], dtype: Dtype) -> Option<Self> {
+        Some(match (op, sides) {
+            (Op::Vecadd, &[len]) => Self::Vecadd(len),
+            (Op::Saxpy, &[len]) => Self::Saxpy(len),
+            (Op::Sum, &[len]) => Self::Sum(len),
+            (Op::Transpose, &[n]) => Self::Transpose(Size::new(n, n)),
+            (Op::Transpose, &[m, n]) => Self::Transpose(Size::new(m, n)),
+            (Op::Matmul, &[n]) => Self::Matmul(Shape { m: n, n, k: n }, dtype),
+            (Op::Matmul, &[m, n, k]) => Self::Matmul(Shape { m, n, k }, dtype),
+            _ => return None,
+        })
+    }
+
+    /// Its operation.
+    pub fn op(self) -> Op {
+        match self {
+            Self::Vecadd(_) => Op::Vecadd,
+            Self::Saxpy(_) => Op::Saxpy,
+            Self::Sum(_) => Op::Sum,
+            Self::Transpose(_) => Op::Transpose,
+            Self::Matmul(..) => Op::Matmul,
+        }
+    }
+
+    /// `[N]` for vectors, `[M, N]` for a transpose and `[M, N, K]` for a product.
+    pub fn sides(self) -> Vec<usize> {
+        match self {
+            Self::Vecadd(len) | Self::Saxpy(len) | Self::Sum(len) => vec![len],
+            Self::Transpose(Size { rows, cols }) => vec![rows, cols],
+            Self::Matmul(Shape { m, n, k }, _) => vec![m, n, k],
+        }
+    }
+
+    /// The type of its elements.
+    pub fn dtype(self) -> Dtype {
+        if let Self::Matmul(_, dtype) = self { dtype } else { Dtype::F32 }
+    }
+
+    /// The sizes of its inputs. Where there is only one, the second is empty.
+    pub fn inputs(self) -> [Size; 2] {
+        match self {
+            Self::Vecadd(len) | Self::Saxpy(len) => [Size::new(1, len); 2],
+            Self::Sum(len) => [Size::new(1, len), Size::EMPTY],
+            Self::Transpose(size) => [size, Size::EMPTY],
+            Self::Matmul(Shape { m, n, k }, _) => [Size::new(m, k), Size::new(k, n)],
+        }
+    }
+
+    /// The size of its output.
+    pub fn output(self) -> Size {
+        match self {
+            Self::Vecadd(len) | Self::Saxpy(len) => Size::new(1, len),
+            Self::Sum(_) => Size::new(1, 1),
+            Self::Transpose(Size { rows, cols }) => Size::new(cols, rows),
+            Self::Matmul(Shape { m, n, .. }, _) => Size::new(m, n),
+        }
+    }
+
+    /// The sizes of A, B and C on a device. B is empty if C takes its place.
+    pub fn operands(self) -> [Size; 3] {
+        let [a, b] = self.inputs();
+        [a, if self.is_in_place() { Size::EMPTY } else { b }, self.output()]
+    }
+
+    /// Whether the output takes the place of the second input.
+    pub fn is_in_place(self) -> bool {
+        matches!(self, Self::Saxpy(_))
+    }
+
+    /// The arithmetic that it calls for.
+    pub fn flops(self) -> f64 {
+        match self {
+            Self::Vecadd(len) | Self::Sum(len) => len as f64,
+            Self::Saxpy(len) => 2.0 * len as f64,
+            Self::Transpose(_) => 0.0,
+            Self::Matmul(shape, _) => shape.flops(),
+        }
+    }
+
+    /// The least traffic that it calls for: each input read once, and the output written once.
+    pub fn bytes(self) -> Bytes {
+        let ([a, b], dtype) = (self.inputs(), self.dtype());
+        Bytes(dtype.bytes(a)) + Bytes(dtype.bytes(b)) + Bytes(dtype.bytes(self.output()))
+    }
+}
+
+impl fmt::Display for Task {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let ([a, b], c) = (self.inputs(), self.output());
+        match self {
+            Self::Vecadd(len) => write!(f, "c = a + b, {len} elements"),
+            Self::Saxpy(len) => write!(f, "y = {SAXPY_SCALE} * x + y, {len} elements"),
+            Self::Sum(len) => write!(f, "the sum of {len} elements"),
+            Self::Transpose(_) => write!(f, "T ({c}) = the transpose of A ({a})"),
+            Self::Matmul(..) => write!(f, "C ({c}) = A ({a}) * B ({b})"),
+        }
+    }
+}

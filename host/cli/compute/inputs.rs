@@ -1,0 +1,102 @@
+//! Where a run's inputs come from, and the task and the shape of result that follow from them.
+
+use std::path::Path;
+
+use warpsmith_base::{Dtype, Matrix, Progress, Size};
+use warpsmith_files::{Dims, Reader};
+use warpsmith_lab::workload::Workload;
+use warpsmith_ops::{Op, Shape, Task};
+
+use crate::args::{Request, RunArgs};
+use crate::error::{Error, Result};
+
+/// Inputs whose sizes are known, but which are not in memory yet.
+pub struct Inputs {
+    pub task: Task,
+    /// The shape in which the result is shown and written.
+    pub result: Dims,
+    /// None, if the inputs are random.
+    files: Vec<Reader>,
+}
+
+impl Inputs {
+    pub fn open(request: &Request, progress: &Progress) -> Result<Self> {
+        let open = |path: &&Path| Reader::open(path, request.run.assumptions(), progress);
+        let files = request.files.iter().map(open).collect::<Result<Vec<_>, _>>()?;
+        let task = match request.random_task() {
+            Some(task) => task,
+            None => task_of(request.op, &files, request.run.dtype())?,
+        };
+        Ok(Self { task, result: result_of(task, &files), files })
+    }
+
+    pub fn describe(&self, args: &RunArgs) -> String {
+        let names = Vec::from_iter(self.files.iter().map(|file| file.path().display().to_string()));
+        match names[..] {
+            [] => format!("{} {}, seed {}", args.data, args.dtype(), args.seed),
+            _ => format!("from {}", names.join(" and ")),
+        }
+    }
+
+    /// Reads or generates the values, and adds to `notes` what reading them skipped or changed.
+    pub fn load(
+        self,
+        args: &RunArgs,
+        progress: &Progress,
+        notes: &mut Vec<String>,
+    ) -> Result<Workload> {
+        let Self { task, files, .. } = self;
+        if files.is_empty() {
+            return Ok(Workload::random(task, args.data, args.seed, progress)?);
+        }
+        let mut inputs = [Matrix::zeros(Size::EMPTY)?, Matrix::zeros(Size::EMPTY)?];
+        let mut rounded = Vec::new();
+        for ((file, size), input) in files.into_iter().zip(task.inputs()).zip(&mut inputs) {
+            let name = file.path().display().to_string();
+            for note in file.notes().iter().map(|note| format!("{name}: {note}")) {
+                // One file may be both inputs.
+                if !notes.contains(&note) {
+                    notes.push(note);
+                }
+            }
+            *input = Matrix::zeros(size)?;
+            let was_rounded = file.read(input.values_mut(), task.dtype(), progress)?;
+            rounded.extend(was_rounded.then_some(name));
+        }
+        rounded.dedup();
+        if !rounded.is_empty() {
+            notes.push(format!(
+                "the values of {} were rounded to {}",
+                rounded.join(" and "),
+                task.dtype()
+            ));
+        }
+        Ok(Workload::given(task, inputs))
+    }
+}
+
+fn task_of(op: Op, files: &[Reader], dtype: Dtype) -> Result<Task> {
+    let len = |file: &Reader| usize::try_from(file.dims().cells()).unwrap_or(usize::MAX);
+    Ok(match (op, files) {
+        (Op::Matmul, [a, b]) => Task::Matmul(Shape::of_product(a.size()?, b.size()?)?, dtype),
+        (_, [a, b]) if !a.dims().fits(b.dims()) => {
+            return Err(Error::ShapesDiffer { a: a.dims().clone(), b: b.dims().clone() });
+        }
+        (Op::Vecadd, [a, _]) => Task::Vecadd(len(a)),
+        (Op::Saxpy, [x, _]) => Task::Saxpy(len(x)),
+        (Op::Sum, [x]) => Task::Sum(len(x)),
+        (Op::Transpose, [a]) => Task::Transpose(a.size()?),
+        _ => unreachable!("`grammar::parse` demands sizes, or a file for each input"),
+    })
+}
+
+/// The shape that NumPy would give the result.
+fn result_of(task: Task, files: &[Reader]) -> Dims {
+    match (task, files) {
+        (Task::Sum(_), _) => Dims(vec![]),
+        (Task::Vecadd(_) | Task::Saxpy(_), [first, ..]) => first.dims().clone(),
+        (Task::Vecadd(len) | Task::Saxpy(len), []) => Dims(vec![len]),
+        (Task::Matmul(shape, _), [_, b]) if b.dims().0.len() == 1 => Dims(vec![shape.m]),
+        _ => task.output().into(),
+    }
+}

@@ -1,0 +1,51 @@
+//! The commands that compute: `matmul`, `vecadd`, `saxpy`, `sum` and `transpose`.
+
+mod finished;
+mod inputs;
+mod json;
+mod text;
+
+use std::time::Instant;
+
+use finished::{Finished, SmallResult};
+use inputs::Inputs;
+use warpsmith::PTX;
+use warpsmith_files::Writer;
+use warpsmith_lab::run::{Options, Setup};
+use warpsmith_ops::Error::UnsupportedDtype;
+
+use crate::args::Request;
+use crate::error::{Error, Result};
+use crate::output::Output;
+use crate::progress;
+
+pub fn run(request: Request, start: Instant) -> Result<Output> {
+    let (args, bar) = (request.run, progress::Bar::new());
+    let inputs = Inputs::open(&request, &bar.listener())?;
+    let (task, dims) = (inputs.task, inputs.result.clone());
+    if args.dtype() != task.dtype() && args.dtype.is_some() {
+        return Err(UnsupportedDtype { op: task.op(), dtype: args.dtype() }.into());
+    }
+    let writer = args.out.as_deref().map(|path| Writer::new(path, dims.clone())).transpose()?;
+    let setup = Setup::new(task, Options { progress: bar.listener(), ..args.options() }, PTX)?;
+
+    let (description, mut notes) = (inputs.describe(args), Vec::new());
+    let (report, output) = setup.run(|| inputs.load(args, &bar.listener(), &mut notes))?;
+    let save = || writer.map_or(Ok(()), |writer| writer.write(output.values()));
+    let error = report.check().err().map(Error::from).or_else(|| save().err().map(Error::from));
+
+    let result = SmallResult::of(output.values(), &dims);
+    if result.is_none() && args.out.is_none() && !request.files.is_empty() {
+        notes.push(format!("the result ({dims}) is not printed; add `--out FILE` to keep it"));
+    }
+    if !request.files.is_empty() && !output.values().iter().all(|value| value.is_finite()) {
+        let dtype = task.dtype();
+        notes.push(format!(
+            "the result has NaN or infinity, from the inputs or from beyond {dtype}"
+        ));
+    }
+    let saved_as = args.out.clone().filter(|_| error.is_none());
+    let finished =
+        Finished { report, inputs: description, notes, result, saved_as, total: start.elapsed() };
+    Ok(Output { text: text::report(&finished), json: json::report(&finished), error })
+}

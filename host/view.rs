@@ -1,0 +1,167 @@
+//! Borrowed matrices: transposed, strided, or part of another. Making one moves no data.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::RangeBounds;
+
+use warpsmith_base::Size;
+use warpsmith_ops::MatrixLayout;
+use warpsmith_runtime::Buffer;
+use warpsmith_runtime::cust::memory::DeviceSlice;
+
+use crate::element::Element;
+use crate::error::{Error, Result};
+
+/// Kernels need this of the start of a buffer.
+const ALIGNMENT: usize = 16;
+
+/// A matrix that an operation reads.
+#[derive(Clone, Copy)]
+pub struct MatrixRef<'a, T = f32> {
+    pub(crate) memory: Source<'a>,
+    pub(crate) layout: MatrixLayout,
+    element: PhantomData<&'a T>,
+}
+
+/// A matrix that an operation writes.
+pub struct MatrixMut<'a, T = f32> {
+    pub(crate) memory: Target<'a>,
+    pub(crate) layout: MatrixLayout,
+    element: PhantomData<&'a mut T>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Source<'a> {
+    Device(&'a Buffer<u8>),
+    Foreign(Foreign),
+    Host(&'a [f32]),
+}
+
+pub(crate) enum Target<'a> {
+    Device(&'a mut Buffer<u8>),
+    Foreign(Foreign),
+    Host(&'a mut [f32]),
+}
+
+/// GPU memory of the caller's, which the view has borrowed.
+#[derive(Clone, Copy)]
+pub(crate) struct Foreign {
+    pub address: usize,
+    pub bytes: usize,
+    /// Whether a call must wait for its work, as the caller has not promised to.
+    needs_wait: bool,
+}
+
+impl Source<'_> {
+    pub fn needs_wait(&self) -> bool {
+        matches!(self, Self::Foreign(Foreign { needs_wait: true, .. }))
+    }
+}
+
+impl Target<'_> {
+    pub fn as_source(&self) -> Source<'_> {
+        match self {
+            Self::Device(bytes) => Source::Device(bytes),
+            Self::Foreign(foreign) => Source::Foreign(*foreign),
+            Self::Host(values) => Source::Host(values),
+        }
+    }
+}
+
+macro_rules! views {
+    ($($view:ident over $memory:ident, from $slice:ty;)*) => {$(
+        impl<'a, T: Element> $view<'a, T> {
+            pub(crate) fn new(memory: $memory<'a>, layout: MatrixLayout) -> Self {
+                Self { memory, layout, element: PhantomData }
+            }
+
+            /// A row-major matrix in a cust buffer of the caller's, whose rows start `stride`
+            /// elements apart. A column-major one is the [`t`](Self::t) of that.
+            ///
+            /// A call that takes this view waits for the GPU before it returns, because the borrow
+            /// ends there. See [`without_wait`](Self::without_wait).
+            pub fn from_cust(slice: $slice, rows: usize, cols: usize, stride: usize) -> Result<Self> {
+                let layout = MatrixLayout::strided(Size::new(rows, cols), stride, slice.len(), T::DTYPE);
+                // An allocation is aligned, so the bytes just before a slice belong to it too.
+                let address = slice.as_device_ptr().as_raw() as usize;
+                let before = address % ALIGNMENT;
+                let bytes = before + slice.len() * size_of::<T>();
+                let foreign = Foreign { address: address - before, bytes, needs_wait: true };
+                let layout = layout.map_err(Error::of_ops)?.shifted(before / size_of::<T>());
+                Ok(Self::new($memory::Foreign(foreign), layout))
+            }
+
+            /// The same view of a cust buffer, for calls that only queue their work, as they do for
+            /// a [`Matrix`](crate::Matrix).
+            ///
+            /// # Safety
+            /// Until that work has ended, the buffer must stay allocated, and nothing outside the
+            /// device's stream may write it, or read it if it is an output.
+            pub unsafe fn without_wait(mut self) -> Self {
+                if let $memory::Foreign(foreign) = &mut self.memory {
+                    foreign.needs_wait = false;
+                }
+                self
+            }
+
+            /// The number of rows.
+            pub fn rows(&self) -> usize {
+                self.layout.size.rows
+            }
+
+            /// The number of columns.
+            pub fn cols(&self) -> usize {
+                self.layout.size.cols
+            }
+
+            /// Its transpose.
+            pub fn t(self) -> Self {
+                Self::new(self.memory, self.layout.transposed())
+            }
+
+            /// Some of its rows and columns.
+            pub fn block(self, rows: impl RangeBounds<usize>, cols: impl RangeBounds<usize>) -> Result<Self> {
+                Ok(Self::new(self.memory, self.layout.block(rows, cols).map_err(Error::of_ops)?))
+            }
+
+            /// Its values, taken as another matrix, whose rows start `stride` apart: BLAS's leading
+            /// dimension. They must lie row by row with no gaps, as those of a `Matrix` do.
+            pub fn strided(self, rows: usize, cols: usize, stride: usize) -> Result<Self> {
+                let has_gaps = || Error::BadView("its values do not lie row by row".into());
+                let run = self.layout.as_run().ok_or_else(has_gaps)?;
+                let layout = MatrixLayout::strided(Size::new(rows, cols), stride, run.len(), T::DTYPE);
+                Ok(Self::new(self.memory, layout.map_err(Error::of_ops)?.shifted(run.start)))
+            }
+        }
+
+        impl<T: Element> fmt::Debug for $view<'_, T> {
+            fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+                write!(f, "{}({} {})", stringify!($view), self.layout.size, T::DTYPE)
+            }
+        }
+    )*};
+}
+
+views! {
+    MatrixRef over Source, from &'a DeviceSlice<T::Bits>;
+    MatrixMut over Target, from &'a mut DeviceSlice<T::Bits>;
+}
+
+/// So that an output can be the input of the next call.
+impl<'a, T: Element> From<&'a MatrixMut<'_, T>> for MatrixRef<'a, T> {
+    fn from(view: &'a MatrixMut<'_, T>) -> Self {
+        Self::new(view.memory.as_source(), view.layout)
+    }
+}
+
+/// So that an output can be used again.
+impl<'a, T: Element> From<&'a mut MatrixMut<'_, T>> for MatrixMut<'a, T> {
+    fn from(view: &'a mut MatrixMut<'_, T>) -> Self {
+        let memory = match &mut view.memory {
+            Target::Device(bytes) => Target::Device(bytes),
+            Target::Foreign(foreign) => Target::Foreign(*foreign),
+            Target::Host(values) => Target::Host(values),
+        };
+        Self::new(memory, view.layout)
+    }
+}
