@@ -10,10 +10,10 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::check::Ledger;
-use crate::crew::Crew;
 use crate::journal::Journal;
 use crate::profile::Profile;
 use crate::schedule::{Stop, Work};
+use crate::worker_pool::WorkerPool;
 use crate::{Cause, Finding, Launch, Role, Settings, fold};
 
 /// Enough that a worker seldom waits for the others, and few enough that the journals stay small.
@@ -50,17 +50,17 @@ fn run_waves(launch: &Arc<Launch>, settings: &Settings, sum: &mut Outcome) -> Re
     let cluster = |nth: u64| only.as_ref().map_or(nth, |only| only[nth as usize]);
     let report = |done| settings.progress.iter().for_each(|progress| progress(done, count));
 
-    let mut crew = Crew::new(launch, settings, count);
+    let mut pool = WorkerPool::new(launch, settings, count);
     let mut ledger = Ledger::default();
     // What goes through a raw pointer is in no journal, so it could not be undone.
-    let mut in_order = crew.workers == 1
+    let mut in_order = pool.workers == 1
         || launch.arguments.iter().any(|argument| argument.role == Role::UnseenOutput);
     let mut done = 0;
     report(done);
     while done < count {
-        let size = if in_order { 1 } else { WAVE_PER_WORKER * crew.workers as u64 };
+        let size = if in_order { 1 } else { WAVE_PER_WORKER * pool.workers as u64 };
         let size = size.min(count - done);
-        let wave = crew.run((done..done + size).map(cluster).collect());
+        let wave = pool.run((done..done + size).map(cluster).collect());
         let wave = wave.ok_or_else(|| Finding::new(launch.kernel, Cause::NoResources))?;
         let valid = count_valid(&wave);
         in_order |= (valid as u64) < size || wave.iter().any(|work| work.used_atomics);

@@ -9,7 +9,6 @@
 
 mod blocks;
 mod check;
-mod crew;
 mod fiber;
 mod finding;
 #[doc(hidden)]
@@ -17,12 +16,13 @@ pub mod instructions;
 mod journal;
 mod launch;
 mod machine;
-mod meeting;
 mod memory;
 mod panics;
 pub mod profile;
+mod rendezvous;
 mod schedule;
 mod stall;
+mod worker_pool;
 
 pub use blocks::{Outcome, run};
 pub use finding::{Cause, Finding, SourceLine, Witness, fold};

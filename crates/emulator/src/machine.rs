@@ -5,17 +5,17 @@ use std::ptr;
 use std::time::Duration;
 
 use crate::check::{Checker, Clock, Rereads, Visits};
-use crate::crew::{Assignment, Pulse};
 use crate::fiber::Yielder;
 use crate::instructions::copy::PendingCopies;
 use crate::instructions::mbarrier::Mbarriers;
 use crate::instructions::wgmma::PendingProducts;
 use crate::journal::Journal;
 use crate::launch::coordinates;
-use crate::meeting::{Meeting, Meetings, Scope};
 use crate::memory::UNWRITTEN;
 use crate::profile::Recorder;
+use crate::rendezvous::{BlockRendezvous, Rendezvous, Scope};
 use crate::schedule::{Stop, Work};
+use crate::worker_pool::{Assignment, Pulse};
 use crate::{At, Cause, Finding, Launch, Witness};
 
 /// The instructions in one turn. Then the others get theirs, in case this one is spinning on them.
@@ -26,7 +26,7 @@ pub struct Cluster<'a> {
     pub nth: u64,
     pub threads_per_block: usize,
     pub blocks: Vec<Block>,
-    pub meeting: Meeting,
+    pub rendezvous: Rendezvous,
     pub journal: RefCell<Journal>,
     pub checker: Option<RefCell<Checker>>,
     pub recorder: Option<RefCell<Recorder>>,
@@ -48,7 +48,7 @@ pub struct Block {
     pub shared: RefCell<Vec<u8>>,
     pub rereads: Rereads,
     pub visits: Visits,
-    pub meetings: Meetings,
+    pub rendezvous: BlockRendezvous,
     pub mbarriers: Mbarriers,
     pub ended_threads: Cell<usize>,
 }
@@ -68,7 +68,7 @@ pub struct Thread<'a> {
     pub last_barrier: Cell<u32>,
     /// Whether it has waited for a bulk copy, and not arrived at an mbarrier since.
     pub holds_a_stage: Cell<bool>,
-    pub meetings_passed: Cell<u32>,
+    pub rendezvous_passed: Cell<u32>,
     pub copies: LazyCell<Box<PendingCopies>>,
     pub products: LazyCell<Box<PendingProducts>>,
     pulse: &'a Pulse,
@@ -92,7 +92,7 @@ pub struct Wait {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Awaited {
     NextTurn,
-    Meeting(Scope),
+    Rendezvous(Scope),
     Mbarrier(u32),
 }
 
@@ -146,7 +146,7 @@ impl<'a> Cluster<'a> {
                 0
             }),
             visits: Visits::default(),
-            meetings: Meetings::new(threads_per_block),
+            rendezvous: BlockRendezvous::new(threads_per_block),
             mbarriers: Mbarriers::default(),
             ended_threads: Cell::new(0),
         };
@@ -155,7 +155,7 @@ impl<'a> Cluster<'a> {
             nth,
             threads_per_block,
             blocks: (0..launch.cluster as usize).map(block).collect(),
-            meeting: Meeting::default(),
+            rendezvous: Rendezvous::default(),
             journal: RefCell::default(),
             checker: settings.checks.then(|| Checker::new(launch).into()),
             recorder: settings.profiles.then(|| Recorder::new(launch).into()),
@@ -222,7 +222,7 @@ impl<'a> Thread<'a> {
             clock: RefCell::default(),
             last_barrier: Cell::new(0),
             holds_a_stage: Cell::new(false),
-            meetings_passed: Cell::new(0),
+            rendezvous_passed: Cell::new(0),
             copies: LazyCell::default(),
             products: LazyCell::default(),
             pulse: cluster.pulse,

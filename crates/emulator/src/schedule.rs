@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 use std::time::Instant;
 
 use crate::check::Checker;
-use crate::crew::Assignment;
 use crate::fiber::{Fiber, Stack, Turn};
 use crate::journal::Journal;
 use crate::machine::{self, Cluster, Pause, Thread, Wait};
 use crate::profile::Profile;
+use crate::worker_pool::Assignment;
 use crate::{Cause, Finding, Witness, panics, stall};
 
 /// All that a cluster leaves behind.

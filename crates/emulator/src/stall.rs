@@ -1,21 +1,22 @@
 //! Says why no thread of a cluster can go on.
 
 use crate::machine::{Awaited, Cluster, Wait};
-use crate::meeting::Scope;
+use crate::rendezvous::Scope;
 use crate::{Cause, Finding, Space};
 
 /// `waits` has every thread that has not ended, in order.
 pub fn explain(cluster: &Cluster, waits: &[(usize, Wait)]) -> Finding {
-    // A warp that is split holds up its block too, so the narrowest meeting is the cause.
+    // A warp that is split holds up its block too, so the narrowest rendezvous is the cause.
     let scopes = [Scope::Warp, Scope::Warpgroup, Scope::Block, Scope::Cluster];
     let divergence = scopes.into_iter().find_map(|scope| {
-        let mut waiters = waits.iter().filter(|(_, wait)| wait.awaited == Awaited::Meeting(scope));
+        let mut waiters =
+            waits.iter().filter(|(_, wait)| wait.awaited == Awaited::Rendezvous(scope));
         waiters.find_map(|&(id, wait)| divergence(cluster, waits, scope, id, wait))
     });
     divergence.unwrap_or_else(|| deadlock(cluster, waits))
 }
 
-/// Looks for a thread that the meeting needs, but that has gone another way. One that waits at an
+/// Looks for a thread that the rendezvous needs, but that has gone another way. One that waits at an
 /// mbarrier might still have come.
 fn divergence(
     cluster: &Cluster,
@@ -54,7 +55,7 @@ fn deadlock(cluster: &Cluster, waits: &[(usize, Wait)]) -> Finding {
     }
     distinct.sort_by_key(|(_, wait)| !matches!(wait.awaited, Awaited::Mbarrier(_)));
     let Some(&(id, Wait { awaited: Awaited::Mbarrier(address), .. })) = distinct.first() else {
-        unreachable!("a meeting that nobody has strayed from waits for a thread at an mbarrier")
+        unreachable!("a rendezvous that nobody has strayed from waits for a thread at an mbarrier")
     };
     let (arrivals_due, bytes_due) = cluster.block_of(id).mbarriers.due(address);
     let barrier = cluster.launch.element(Space::Shared, address as usize);

@@ -26,8 +26,8 @@ pub use warp::*;
 pub use wgmma::*;
 
 use crate::machine::{instruction, try_with_thread, with_thread};
-use crate::meeting::Scope;
 use crate::profile::Operation;
+use crate::rendezvous::Scope;
 
 #[inline]
 pub fn thread_idx() -> [u32; 3] {

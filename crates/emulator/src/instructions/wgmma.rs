@@ -11,8 +11,8 @@ use super::mma::rows_of_a;
 use super::tensor_core::Factors;
 use crate::check::Kind;
 use crate::machine::{Thread, instruction, try_with_thread};
-use crate::meeting::Scope;
 use crate::profile::Operation;
+use crate::rendezvous::Scope;
 use crate::{At, WARP_SIZE};
 
 /// A signalling NaN, which no arithmetic produces, above a number of 16 bits.
@@ -58,7 +58,7 @@ enum RowsOfA {
 pub unsafe fn wgmma_fence() {
     instruction(|thread, at| {
         thread.require_whole(Scope::Warpgroup, at);
-        thread.meet(Scope::Warpgroup, at);
+        thread.rendezvous(Scope::Warpgroup, at);
     });
 }
 
@@ -86,7 +86,7 @@ pub unsafe fn wgmma_m64n256k16(
 ) {
     instruction(|thread, at| {
         thread.require_whole(Scope::Warpgroup, at);
-        thread.meet(Scope::Warp, at);
+        thread.rendezvous(Scope::Warp, at);
         let (a, b) = (RowsOfA::Shared(Descriptor(a, Order::ByLine)), Descriptor(b, Order::ByK));
         start(thread, d, Operands { a, b, columns: 256, is_bf16 }, accumulate, at);
     });

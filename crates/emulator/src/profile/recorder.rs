@@ -22,7 +22,7 @@ pub struct Recorder {
     sites: Vec<Site>,
     /// For each warp, a bit for each lane that has ended or never was.
     absent: Vec<u32>,
-    /// For each warp, a number of meetings passed, and the lanes that wait at the next one.
+    /// For each warp, a number of rendezvous passed, and the lanes that wait at the next one.
     waiting: Vec<(u32, u32)>,
 }
 
@@ -45,7 +45,7 @@ struct Tally {
 /// A warp's requests that some lanes have yet to join.
 #[derive(Default)]
 struct Queue {
-    meetings_passed: u32,
+    rendezvous_passed: u32,
     /// The requests that have left its front, and those that each lane has passed.
     retired: usize,
     passed: [usize; WARP_SIZE],
@@ -75,11 +75,11 @@ impl Recorder {
         let absent = self.absent[warp] | self.lanes_waiting(thread);
         let site = self.site(operation, Some(variable), width, at);
         site.warps.resize_with(warps, Queue::default);
-        if site.warps[warp].meetings_passed != thread.meetings_passed.get() {
+        if site.warps[warp].rendezvous_passed != thread.rendezvous_passed.get() {
             site.retire(warp, u32::MAX);
-            let meetings_passed = thread.meetings_passed.get();
+            let rendezvous_passed = thread.rendezvous_passed.get();
             let open = std::mem::take(&mut site.warps[warp].open);
-            site.warps[warp] = Queue { meetings_passed, open, ..Queue::default() };
+            site.warps[warp] = Queue { rendezvous_passed, open, ..Queue::default() };
         }
         let queue = &mut site.warps[warp];
         let place = queue.passed[lane].saturating_sub(queue.retired);
@@ -104,14 +104,14 @@ impl Recorder {
         self.site(operation, variable, 0, at).tally.counts += counts;
     }
 
-    pub fn wait_at_meeting(&mut self, thread: &Thread) {
+    pub fn wait_at_rendezvous(&mut self, thread: &Thread) {
         let lanes = self.lanes_waiting(thread) | 1 << thread.lane();
-        self.waiting[warp_of(thread)] = (thread.meetings_passed.get(), lanes);
+        self.waiting[warp_of(thread)] = (thread.rendezvous_passed.get(), lanes);
     }
 
     fn lanes_waiting(&self, thread: &Thread) -> u32 {
-        let (meetings_passed, lanes) = self.waiting[warp_of(thread)];
-        if meetings_passed == thread.meetings_passed.get() { lanes } else { 0 }
+        let (rendezvous_passed, lanes) = self.waiting[warp_of(thread)];
+        if rendezvous_passed == thread.rendezvous_passed.get() { lanes } else { 0 }
     }
 
     pub fn end_thread(&mut self, thread: &Thread) {

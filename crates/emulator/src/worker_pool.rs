@@ -32,12 +32,12 @@ thread_local! {
     static STACK: Option<Stack<Pause>> = Stack::new(Pause::Stop(Stop::RunAgain)).ok();
 }
 
-pub struct Crew<'a> {
+pub struct WorkerPool<'a> {
     pub workers: usize,
     launch: &'a Arc<Launch>,
     settings: &'a Settings,
     /// Made for each launch, so that what a kernel prints goes to the test that launched it.
-    pool: Option<ThreadPool>,
+    threads: Option<ThreadPool>,
 }
 
 struct Wave {
@@ -84,18 +84,18 @@ pub struct Assignment<'a> {
     pub pulse: &'a Pulse,
 }
 
-impl<'a> Crew<'a> {
+impl<'a> WorkerPool<'a> {
     pub fn new(launch: &'a Arc<Launch>, settings: &'a Settings, clusters: u64) -> Self {
         panics::install_hook();
         let workers = (rayon::current_num_threads() as u64).min(clusters).max(1) as usize;
-        Self { workers, launch, settings, pool: None }
+        Self { workers, launch, settings, threads: None }
     }
 
     /// The work of `clusters`, up to the first that stopped or must be run again. `None` if no
     /// thread could be started.
     pub fn run(&mut self, clusters: Vec<u64>) -> Option<Vec<Work>> {
         let new_pool = || ThreadPoolBuilder::new().num_threads(self.workers).build().ok();
-        let pool = self.pool.take().or_else(new_pool)?;
+        let pool = self.threads.take().or_else(new_pool)?;
         let pulses = (0..self.workers.min(clusters.len())).map(|_| Pulse::default()).collect();
         let (launch, settings) = (self.launch.clone(), self.settings.clone());
         let (next, end) = (0.into(), clusters.len().into());
@@ -110,7 +110,7 @@ impl<'a> Crew<'a> {
         loop {
             match receiver.recv_timeout(LOOK_EVERY) {
                 Ok((position, work)) => done[position] = Some(work),
-                Err(RecvTimeoutError::Disconnected) => break self.pool = Some(pool),
+                Err(RecvTimeoutError::Disconnected) => break self.threads = Some(pool),
                 Err(RecvTimeoutError::Timeout) if wave.give_up_on_the_stuck(&mut done) => {
                     break receiver.try_iter().for_each(|(at, work)| done[at] = Some(work));
                 }
