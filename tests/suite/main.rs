@@ -9,6 +9,7 @@ mod inputs;
 mod instructions;
 mod large;
 mod matmul;
+mod params;
 mod recipes;
 mod split;
 mod sum;
@@ -29,6 +30,7 @@ fn main() -> ExitCode {
     split::register(&mut suite);
     large::register(&mut suite);
     toolchain::register(&mut suite);
+    params::register(&mut suite);
     floats::register(&mut suite);
     recipes::register(&mut suite);
     instructions::register(&mut suite);

@@ -3,6 +3,7 @@
 
 use bytemuck::Zeroable;
 
+use crate::kernel::Plain;
 use crate::{Pod, target};
 
 /// The bits of an IEEE fp16: 11 significant bits, and values up to 65,504.
@@ -49,6 +50,8 @@ macro_rules! formats {
         unsafe impl Zeroable for $format {}
         // SAFETY: it is a `u16`.
         unsafe impl Pod for $format {}
+        // SAFETY: it is a `u16`.
+        unsafe impl Plain for $format {}
         impl Half for $format {}
         impl sealed::Format for $format {
             const IS_BF16: bool = $is_bf16;

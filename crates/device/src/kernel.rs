@@ -1,7 +1,6 @@
 //! The contract between `#[kernel]`, which implements it, and the runtime, which launches it.
 
-use crate::vector::Access;
-use crate::{Dim3, MatrixView, Pod, VectorView};
+use crate::{Dim3, Pod};
 
 /// An instruction set. Each has a PTX module of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -132,7 +131,8 @@ pub unsafe trait SafeKernel: Kernel {}
 /// A type that a kernel can take from the host.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot take a `{Self}`",
-    note = "use a number, `Vector`, `VectorMut`, `Matrix`, `MatrixMut`, `&[T]` or `*mut T`",
+    note = "use a number, a `bool`, an array of them, or a struct with `#[derive(Param)]`",
+    note = "for global memory, use a view such as `Vector` or `MatrixMut`, `&[T]` or `*mut T`",
     note = "for shared memory, mark the parameter `#[shared]`"
 )]
 pub trait Param {
@@ -150,9 +150,30 @@ pub trait Param {
     /// Rebuilds the parameter on the device.
     ///
     /// # Safety
-    /// Memory that `raw` names must be 16-byte aligned and stay allocated until the kernel ends.
-    /// If the parameter is read-only, nothing may write that memory meanwhile.
+    /// Memory that `raw` names must stay allocated until the kernel ends, and start on a multiple of
+    /// 16 bytes, or for a strided view of an element's size. If the parameter is read-only, nothing
+    /// may write that memory meanwhile.
     unsafe fn from_raw(raw: Self::Raw) -> Self;
+}
+
+/// A parameter that is passed as it is: a number, a `bool`, an array of plain values, or a struct of
+/// them with [`#[derive(Param)]`](macro@crate::Param).
+///
+/// # Safety
+/// It must name no memory, and be laid out alike on the host and the GPU. Leave that to the derive.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not plain data, so it cannot be part of a kernel's parameter",
+    note = "use a number, a `bool`, an array of them, or a struct with `#[derive(Param)]`",
+    note = "pass a view, a slice or a pointer as a parameter of its own"
+)]
+pub unsafe trait Plain: Copy + Send + Sync + 'static {}
+
+/// Refuses, at compile time, a parameter that a PTX entry point cannot declare.
+#[doc(hidden)]
+pub const fn check_param<P: Param>(is_last: bool) {
+    assert!(align_of::<P::Raw>() <= 16, "a kernel's parameter is aligned to at most 16 bytes");
+    // rustc leaves it out of the entry point, so each later one would get its neighbour's value.
+    assert!(size_of::<P::Raw>() > 0 || is_last, "this parameter has no bytes; remove it");
 }
 
 /// A type that can be a `#[shared]` parameter.
@@ -197,6 +218,22 @@ pub struct RawMatrix {
     pub cols: usize,
 }
 
+/// A strided matrix on its way to the device.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct RawStridedMatrix {
+    /// The device address of the first cell.
+    pub address: usize,
+    /// The number of rows.
+    pub rows: usize,
+    /// The number of columns.
+    pub cols: usize,
+    /// The elements from a cell to the one below it.
+    pub row_stride: usize,
+    /// The elements from a cell to the one on its right.
+    pub col_stride: usize,
+}
+
 /// A tensor map on its way to the device.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
@@ -207,6 +244,28 @@ pub struct RawTensorMap {
     pub address: usize,
     /// The matrix, for the emulator.
     pub matrix: RawMatrix,
+}
+
+macro_rules! plain {
+    ($($scalar:ty)*) => {$(
+        // SAFETY: it names no memory, and both sides are little-endian with 64-bit addresses.
+        unsafe impl Plain for $scalar {}
+    )*};
+}
+
+plain!(bool u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64);
+
+// SAFETY: an array is its elements, one after another.
+unsafe impl<T: Plain, const N: usize> Plain for [T; N] {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Plain> Param for T {
+    type Raw = T;
+
+    #[inline(always)]
+    unsafe fn from_raw(value: T) -> T {
+        value
+    }
 }
 
 macro_rules! params {
@@ -220,14 +279,9 @@ macro_rules! params {
             }
         }
     )*};
-    ($($scalar:ty)*) => { params!($([] $scalar, |value: $scalar| value;)*); };
 }
 
-params!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64);
 params! {
-    [T: Pod, A: Access] VectorView<T, A>, |raw: RawVector| VectorView::new(raw);
-    [T: Pod, A: Access] MatrixView<T, A>, |raw: RawMatrix| MatrixView::new(raw);
-    [const N: usize] [usize; N], |values: [usize; N]| values;
     [T: Pod] *const T, |address: usize| address as *const T;
     [T: Pod] *mut T, |address: usize| address as *mut T;
     // SAFETY: the caller vouches for the memory, and any bytes are a valid `Pod`.

@@ -19,7 +19,9 @@
     allow(internal_features)
 )]
 
+mod access;
 pub mod ampere;
+mod bounds;
 mod float;
 pub mod grid;
 mod half;
@@ -30,30 +32,35 @@ pub mod math;
 mod matrix;
 #[doc(hidden)]
 pub mod panic_record;
+#[cfg(doctest)]
+mod refusals;
 mod shared;
+mod strided;
 mod target;
 pub mod thread;
 mod vector;
 pub mod warp;
 
+pub use access::{Access, ReadOnly, ReadWrite};
 pub use bytemuck::Pod;
 pub use float::GpuFloat;
 pub use half::{Bf16, F16, Half};
 pub use launch::{Dim3, Launch};
 pub use matrix::{Line, Matrix, MatrixMut, MatrixView};
 pub use shared::{SharedArray, SharedPlace, SharedTile};
+pub use strided::{StridedMatrix, StridedMatrixMut, StridedView};
 #[cfg(target_arch = "nvptx64")]
 #[doc(hidden)]
 pub use target::report_panic;
-pub use vector::{Access, ReadOnly, ReadWrite, Vector, VectorMut, VectorView};
-pub use warpsmith_macros::kernel;
+pub use vector::{Vector, VectorMut, VectorView};
+pub use warpsmith_macros::{Param, kernel};
 
 /// Everything that a typical kernel needs.
 pub mod prelude {
     pub use crate::math::fma;
     pub use crate::{Dim3, Launch, Matrix, MatrixMut, SharedArray, SharedTile, Vector, VectorMut};
-    pub use crate::{GpuFloat, grid, thread, warp};
-    pub use warpsmith_macros::kernel;
+    pub use crate::{GpuFloat, StridedMatrix, StridedMatrixMut, grid, thread, warp};
+    pub use warpsmith_macros::{Param, kernel};
 }
 
 /// Has the compiler work `word` out before this point, and all that depends on the result after it.
@@ -61,22 +68,4 @@ pub mod prelude {
 #[inline(always)]
 pub fn pin(word: u32) -> u32 {
     target::pin_word(word)
-}
-
-/// Panics, at the kernel's source line, unless `index < len` in the view at address `start`.
-#[inline(always)]
-#[track_caller]
-fn check_bounds(start: usize, axis: &'static str, index: usize, len: usize) {
-    if index >= len {
-        target::out_of_bounds(start, axis, index, len);
-    }
-}
-
-/// For accesses whose bounds are the caller's promise: the emulator checks them all the same.
-#[inline(always)]
-#[track_caller]
-fn expect_bounds(start: usize, axis: &'static str, index: usize, len: usize) {
-    if target::IS_EMULATED {
-        check_bounds(start, axis, index, len);
-    }
 }

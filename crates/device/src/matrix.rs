@@ -3,9 +3,10 @@
 use core::array;
 use core::marker::PhantomData;
 
-use crate::kernel::RawMatrix;
-use crate::vector::{Access, ReadOnly, ReadWrite};
-use crate::{Pod, check_bounds, expect_bounds, target};
+use crate::access::{Access, ReadOnly, ReadWrite};
+use crate::bounds::{check_bounds, expect_bounds};
+use crate::kernel::{Param, RawMatrix};
+use crate::{Pod, target};
 
 /// A matrix that no thread writes.
 pub type Matrix<T> = MatrixView<T, ReadOnly>;
@@ -21,6 +22,15 @@ pub struct MatrixView<T, A> {
     rows: usize,
     cols: usize,
     marker: PhantomData<(*mut T, A)>,
+}
+
+impl<T: Pod, A: Access> Param for MatrixView<T, A> {
+    type Raw = RawMatrix;
+
+    #[inline(always)]
+    unsafe fn from_raw(raw: RawMatrix) -> Self {
+        Self::new(raw)
+    }
 }
 
 impl<T: Pod, A: Access> MatrixView<T, A> {

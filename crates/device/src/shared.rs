@@ -5,8 +5,9 @@
 
 use core::marker::PhantomData;
 
+use crate::bounds::{check_bounds, expect_bounds};
 use crate::kernel::SharedParam;
-use crate::{Pod, check_bounds, expect_bounds, target};
+use crate::{Pod, target};
 
 /// `LEN` elements of shared memory. Declare it as a `#[shared]` parameter of the kernel.
 #[derive(Clone, Copy)]

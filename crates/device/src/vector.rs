@@ -2,56 +2,16 @@
 
 use core::marker::PhantomData;
 
-use crate::kernel::{RawMatrix, RawVector};
-use crate::{MatrixView, Pod, check_bounds, expect_bounds, target};
+use crate::access::{Access, ReadOnly, ReadWrite};
+use crate::bounds::{check_bounds, expect_bounds};
+use crate::kernel::{Param, RawMatrix, RawVector};
+use crate::{MatrixView, Pod, target};
 
 /// A vector that no thread writes.
 pub type Vector<T> = VectorView<T, ReadOnly>;
 
 /// A vector that every thread may read and write.
 pub type VectorMut<T> = VectorView<T, ReadWrite>;
-
-/// Marks a view of memory that stays unchanged, so the GPU may cache it freely.
-#[derive(Clone, Copy)]
-pub enum ReadOnly {}
-
-/// Marks a view that can be written through.
-#[derive(Clone, Copy)]
-pub enum ReadWrite {}
-
-/// [`ReadOnly`] or [`ReadWrite`].
-pub trait Access: Copy + sealed::Load {}
-
-impl Access for ReadOnly {}
-impl Access for ReadWrite {}
-
-pub(crate) mod sealed {
-    use super::{Pod, ReadOnly, ReadWrite, target};
-
-    pub trait Load {
-        /// # Safety
-        /// `address` must be inside the view, and a multiple of the size of `T`.
-        unsafe fn load<T: Pod>(address: usize) -> T;
-    }
-
-    impl Load for ReadOnly {
-        #[inline(always)]
-        #[track_caller]
-        unsafe fn load<T: Pod>(address: usize) -> T {
-            // SAFETY: the caller's promise, and the launch keeps writers away from a read-only view.
-            unsafe { target::load_unchanging(address) }
-        }
-    }
-
-    impl Load for ReadWrite {
-        #[inline(always)]
-        #[track_caller]
-        unsafe fn load<T: Pod>(address: usize) -> T {
-            // SAFETY: the caller's promise.
-            unsafe { target::load_global(address) }
-        }
-    }
-}
 
 /// The type behind [`Vector`] and [`VectorMut`]. `T` is plain data of 1, 2, 4, 8 or 16 bytes.
 ///
@@ -62,6 +22,15 @@ pub struct VectorView<T, A> {
     len: usize,
     // The pointer makes it `!Send`: a view must not leave the thread that it was given to.
     marker: PhantomData<(*mut T, A)>,
+}
+
+impl<T: Pod, A: Access> Param for VectorView<T, A> {
+    type Raw = RawVector;
+
+    #[inline(always)]
+    unsafe fn from_raw(raw: RawVector) -> Self {
+        Self::new(raw)
+    }
 }
 
 impl<T: Pod, A: Access> VectorView<T, A> {

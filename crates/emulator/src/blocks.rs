@@ -37,7 +37,8 @@ pub fn run(launch: Launch, settings: &Settings) -> Outcome {
     let mut outcome = Outcome { profile, ..Outcome::default() };
     outcome.fault = run_waves(&launch, settings, &mut outcome).err();
     for argument in launch.arguments.iter().filter(|argument| argument.role == Role::UnseenOutput) {
-        argument.memory.assume_written();
+        let first = argument.memory.offset_of(argument.variable.start);
+        argument.memory.assume_written(first..first + argument.variable.bytes);
     }
     outcome.profile.iter_mut().for_each(Profile::sort);
     outcome

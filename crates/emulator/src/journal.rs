@@ -29,7 +29,7 @@ impl Journal {
         let address = address / SECTOR * SECTOR;
         let place = *self.places.entry(address).or_insert_with(|| {
             let mut bytes = [0; SECTOR];
-            argument.memory.read(address - argument.variable.start, &mut bytes);
+            argument.read(address, &mut bytes);
             self.sectors.push(Sector { address, bytes, written: 0, inherited: 0 });
             self.sectors.len() - 1
         });
@@ -38,8 +38,11 @@ impl Journal {
 
     pub fn apply(&self, launch: &Launch) {
         for Sector { address, bytes, written, .. } in &self.sectors {
-            if let Some(Argument { variable, memory, .. }) = launch.argument(*address, 1) {
-                memory.write_sector(address - variable.start, bytes, *written);
+            // A sector can start before the argument that wrote to it, but not before its memory.
+            let mut memories = launch.arguments.iter().map(|argument| &argument.memory);
+            if let Some(memory) = memories.find(|memory| memory.offset_of(*address) < memory.len())
+            {
+                memory.write_sector(memory.offset_of(*address), bytes, *written);
             }
         }
     }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::Memory;
+use crate::{Memory, Strides};
 
 /// A kernel with its grid and its memory.
 pub struct Launch {
@@ -39,10 +39,13 @@ pub struct Settings {
     pub progress: Option<Arc<dyn Fn(u64, u64) + Send + Sync>>,
 }
 
-/// A buffer, as one parameter of the kernel.
+/// Some of a buffer, as one parameter of the kernel.
+#[derive(Clone)]
 pub struct Argument {
-    /// Its name and shape.
+    /// Its name and shape. It lies anywhere inside `memory`.
     pub variable: Variable,
+    /// The elements of the variable that are its own, if not all. Another argument's may lie between.
+    pub strides: Option<Strides>,
     /// Held for as long as any thread of the launch may run.
     pub memory: Arc<Memory>,
     /// How the kernel reaches it.
@@ -120,6 +123,44 @@ impl Variable {
     }
 }
 
+impl Argument {
+    /// The first of its elements that starts before `end` in its memory and that nothing wrote, and
+    /// the number of such.
+    pub fn unwritten(&self, end: usize) -> Option<(Element, usize)> {
+        let Variable { start, bytes, element_bytes, .. } = self.variable;
+        let first = self.memory.offset_of(start);
+        let offsets = self.memory.unwritten_in(first..end.min(first + bytes));
+        let mut addresses =
+            offsets.map(|offset| start + (offset - first)).filter(|&at| self.holds(at, 1));
+        let element = self.element(addresses.next()?);
+        Some((element, (1 + addresses.count()).div_ceil(element_bytes)))
+    }
+
+    #[inline]
+    pub(crate) fn read(&self, address: usize, into: &mut [u8]) {
+        self.memory.read(self.memory.offset_of(address), into);
+    }
+
+    pub(crate) fn is_written(&self, address: usize) -> bool {
+        self.memory.is_written(self.memory.offset_of(address))
+    }
+
+    #[inline]
+    fn holds(&self, address: usize, len: usize) -> bool {
+        self.variable.holds(address, len)
+            && (self.strides.is_none() || self.cell(address).is_some())
+    }
+
+    fn cell(&self, address: usize) -> Option<(usize, usize)> {
+        self.strides?.cell((address - self.variable.start) / self.variable.element_bytes.max(1))
+    }
+
+    fn element(&self, address: usize) -> Element {
+        let dense = self.variable.element(address - self.variable.start);
+        self.cell(address).map_or(dense, |(row, index)| Element { row: Some(row), index, ..dense })
+    }
+}
+
 impl Launch {
     /// The number of clusters, which is the number of blocks if the kernel asks for none.
     pub(crate) fn clusters(&self) -> u64 {
@@ -143,19 +184,29 @@ impl Launch {
 
     #[inline]
     pub(crate) fn argument(&self, address: usize, len: usize) -> Option<&Argument> {
-        self.arguments.iter().find(|argument| argument.variable.holds(address, len))
+        self.arguments.iter().find(|argument| argument.holds(address, len))
     }
 
     /// The variable that `address` is in, or else the nearest before it.
     pub(crate) fn variable(&self, space: Space, address: usize) -> Option<&Variable> {
+        if let Some(argument) = self.argument_in(space, address) {
+            return Some(&argument.variable);
+        }
         let all = self.shared.iter().chain(self.arguments.iter().map(|given| &given.variable));
         let before = all.filter(|variable| variable.space == space && variable.start <= address);
         before.max_by_key(|variable| variable.start)
     }
 
     pub(crate) fn element(&self, space: Space, address: usize) -> Element {
+        if let Some(argument) = self.argument_in(space, address) {
+            return argument.element(address);
+        }
         let nameless = Element { name: "bytes", space, row: None, index: address };
         self.variable(space, address).map_or(nameless, |found| found.element(address - found.start))
+    }
+
+    fn argument_in(&self, space: Space, address: usize) -> Option<&Argument> {
+        if space == Space::Global { self.argument(address, 1) } else { None }
     }
 }
 

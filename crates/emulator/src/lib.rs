@@ -9,6 +9,7 @@
 
 mod blocks;
 mod check;
+mod deprecated;
 mod fiber;
 mod finding;
 #[doc(hidden)]
@@ -22,12 +23,14 @@ pub mod profile;
 mod rendezvous;
 mod schedule;
 mod stall;
+mod strides;
 mod worker_pool;
 
 pub use blocks::{Outcome, run};
 pub use finding::{Cause, Finding, SourceLine, Witness, fold};
 pub use launch::{Argument, Element, Launch, Role, Settings, Space, Variable};
 pub use memory::Memory;
+pub use strides::Strides;
 
 /// The place in a kernel's source that an instruction was called from.
 type At = &'static std::panic::Location<'static>;

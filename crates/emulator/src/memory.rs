@@ -1,5 +1,6 @@
 //! A buffer in the emulator's global memory, which knows the bytes that were ever written.
 
+use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32};
@@ -14,18 +15,21 @@ const ALIGNMENT: usize = 256;
 pub(crate) const UNWRITTEN: u8 = 0xff;
 
 /// An allocation. It is held by a raw pointer, as kernels reach it by its address.
+///
+/// Several arguments of a launch can be ranges of one allocation. Offsets count from its start.
 pub struct Memory {
     start: NonNull<u8>,
     len: usize,
     layout: alloc::Layout,
-    /// For each sector, a bit for each byte that a kernel wrote.
+    /// For each sector, a bit for each byte that was written.
     written: Vec<AtomicU32>,
+    /// Spares looking at those bits.
     is_all_written: AtomicBool,
 }
 
 // SAFETY: it owns its bytes, as a `Box` would.
 unsafe impl Send for Memory {}
-// SAFETY: the bytes change only through `overwrite` or a kernel's raw pointer, and both take
+// SAFETY: the bytes change only through `overwrite_range`, `discard` or a kernel, and all take
 // `unsafe`. What else changes is atomic.
 unsafe impl Sync for Memory {}
 
@@ -49,31 +53,71 @@ impl Memory {
         self.start.as_ptr().expose_provenance()
     }
 
-    /// Its contents.
-    pub fn bytes(&self) -> &[u8] {
+    /// The contents of `range`.
+    pub fn range(&self, range: Range<usize>) -> &[u8] {
         // SAFETY: the bytes are owned and initialised, and writers promise to be alone.
-        unsafe { slice::from_raw_parts(self.start.as_ptr(), self.len) }
+        unsafe { slice::from_raw_parts(self.start_of(&range), range.len()) }
     }
 
-    /// Has `write` replace all its contents.
+    /// Has `write` replace all of `range`.
     ///
     /// # Safety
-    /// Nothing else may use the bytes meanwhile.
-    pub unsafe fn overwrite(&self, write: impl FnOnce(&mut [u8])) {
+    /// Nothing else may use those bytes meanwhile.
+    pub unsafe fn overwrite_range(&self, range: Range<usize>, write: impl FnOnce(&mut [u8])) {
         // SAFETY: the caller's promise.
-        write(unsafe { slice::from_raw_parts_mut(self.start.as_ptr(), self.len) });
-        self.assume_written();
+        write(unsafe { slice::from_raw_parts_mut(self.start_of(&range), range.len()) });
+        self.assume_written(range);
     }
 
-    /// The offset of the first byte that nothing wrote, and the number of such bytes.
-    pub fn unwritten(&self) -> Option<(usize, usize)> {
-        let mut offsets = (0..self.len).filter(|&offset| !self.is_written(offset));
-        let first = if self.is_all_written() { None } else { offsets.next() };
-        first.map(|first| (first, 1 + offsets.count()))
+    /// Makes `range` as if nothing had ever written it.
+    ///
+    /// # Safety
+    /// Nothing else may use those bytes meanwhile.
+    pub unsafe fn discard(&self, range: Range<usize>) {
+        // SAFETY: the caller's promise.
+        unsafe { self.overwrite_range(range.clone(), |bytes| bytes.fill(UNWRITTEN)) };
+        self.is_all_written.store(false, Relaxed);
+        self.masks(range).for_each(|(written, mask)| _ = written.fetch_and(!mask, Relaxed));
     }
 
-    pub(crate) fn assume_written(&self) {
-        self.is_all_written.store(true, Relaxed);
+    /// The offsets in `range` of the bytes that nothing wrote.
+    pub fn unwritten_in(&self, range: Range<usize>) -> impl Iterator<Item = usize> {
+        let range = if self.is_all_written() { 0..0 } else { range };
+        range.filter(|&offset| !self.is_written(offset))
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The offset of the byte at `address`. It is beyond the end if that lies elsewhere.
+    #[inline]
+    pub(crate) fn offset_of(&self, address: usize) -> usize {
+        address.wrapping_sub(self.start.addr().get())
+    }
+
+    pub(crate) fn assume_written(&self, range: Range<usize>) {
+        self.is_all_written.fetch_or(range == (0..self.len), Relaxed);
+        for (written, mask) in self.masks(range) {
+            match mask {
+                u32::MAX => written.store(mask, Relaxed),
+                _ => _ = written.fetch_or(mask, Relaxed),
+            }
+        }
+    }
+
+    /// The entry of each sector that `range` touches, with a bit for each byte that it covers.
+    fn masks(&self, range: Range<usize>) -> impl Iterator<Item = (&AtomicU32, u32)> {
+        (range.start / SECTOR..range.end.div_ceil(SECTOR)).map(move |nth| {
+            let below = |end: usize| (1u64 << end.saturating_sub(nth * SECTOR).min(SECTOR)) - 1;
+            (&self.written[nth], (below(range.end) & !below(range.start)) as u32)
+        })
+    }
+
+    fn start_of(&self, range: &Range<usize>) -> *mut u8 {
+        let len = self.len;
+        assert!(range.start <= range.end && range.end <= len, "{range:?} is not in {len} bytes");
+        self.start.as_ptr().wrapping_add(range.start)
     }
 
     #[inline]

@@ -1,8 +1,9 @@
 //! Writes a kernel's descriptor and its PTX entry point.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote};
+use quote::{format_ident, quote, quote_spanned};
 use syn::Index;
+use syn::spanned::Spanned;
 
 use crate::parse::{Kernel, Options, Param};
 
@@ -42,6 +43,10 @@ fn descriptor(kernel: &Kernel) -> TokenStream {
         }
     }
 
+    let checks = passed.iter().enumerate().map(|(index, ty)| {
+        let is_last = index + 1 == passed.len();
+        quote_spanned!(ty.span()=> const _: () = #device::check_param::<#ty>(#is_last);)
+    });
     let names = kernel.params.iter().filter(|param| !param.is_shared).map(|param| &param.name);
     let is_safe = kernel.function.sig.unsafety.is_none();
     let safe = is_safe.then(|| quote!(unsafe impl #device::SafeKernel for #name {}));
@@ -71,6 +76,7 @@ fn descriptor(kernel: &Kernel) -> TokenStream {
             }
         }
         #safe
+        #(#checks)*
     }
 }
 

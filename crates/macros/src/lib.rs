@@ -1,5 +1,6 @@
-//! The `#[kernel]` attribute. Import it from `warpsmith_device::prelude`.
+//! The `#[kernel]` attribute and `#[derive(Param)]`. Import them from `warpsmith_device::prelude`.
 
+mod derive;
 mod expand;
 mod parse;
 
@@ -19,9 +20,20 @@ use proc_macro::TokenStream;
 /// | `arch = "sm_90a"` | the instruction set that it needs: `"sm_75"` (the default), `"sm_80"` or this |
 ///
 /// A parameter marked `#[shared]` is shared memory. It takes no argument: every block gets its own.
+/// A kernel has at most 32 others.
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, function: TokenStream) -> TokenStream {
     parse::Kernel::parse(options.into(), function.into())
         .map_or_else(syn::Error::into_compile_error, |kernel| expand::expand(&kernel))
         .into()
+}
+
+/// Lets a kernel take a struct by value.
+///
+/// The struct is `#[repr(C)]` and `Copy`. Its fields are numbers, `bool`s, other such structs, and
+/// arrays of those. Views, slices and pointers are parameters of their own, so that a launch knows
+/// all the memory that it lends.
+#[proc_macro_derive(Param)]
+pub fn param(item: TokenStream) -> TokenStream {
+    syn::parse(item).and_then(derive::param).unwrap_or_else(syn::Error::into_compile_error).into()
 }

@@ -7,6 +7,9 @@ use syn::{Error, Expr, FnArg, ItemFn, Lifetime, LitStr, Pat, PatType, Result, Re
 
 const ARCHES: [(&str, &str); 3] = [("sm_75", "Sm75"), ("sm_80", "Sm80"), ("sm_90a", "Sm90a")];
 
+/// The longest tuple of arguments that the runtime takes.
+const MAX_PARAMS: usize = 32;
+
 pub struct Kernel {
     /// The function as written, less its `#[shared]` marks.
     pub function: ItemFn,
@@ -47,7 +50,14 @@ impl Kernel {
                 Err(Error::new_spanned(receiver, "a kernel is a free function; remove `self`"))
             }
         });
-        let params = params.collect::<Result<_>>()?;
+        let params: Vec<_> = params.collect::<Result<_>>()?;
+        if let Some(extra) = params.iter().filter(|param| !param.is_shared).nth(MAX_PARAMS) {
+            let message = format!(
+                "a kernel takes at most {MAX_PARAMS} arguments; \
+                 gather some in a struct with `#[derive(Param)]`"
+            );
+            return Err(Error::new_spanned(&extra.ty, message));
+        }
         Ok(Self { function, params, options: Options::parse(options)? })
     }
 }

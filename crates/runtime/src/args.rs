@@ -6,9 +6,9 @@
 use std::ffi::c_void;
 
 use bytemuck::Pod;
-use warpsmith_device::kernel::{Param, RawMatrix, RawVector};
+use warpsmith_device::kernel::{Param, Plain, RawMatrix, RawVector};
 use warpsmith_device::{Matrix, MatrixMut, Vector, VectorMut};
-use warpsmith_emulator::Role;
+use warpsmith_emulator::{Role, Strides};
 
 use crate::buffer::Memory;
 use crate::{Buffer, DeviceMatrix};
@@ -20,7 +20,8 @@ use crate::{Buffer, DeviceMatrix};
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be passed for the kernel parameter `{P}`",
     note = "`Vector` and `&[T]` take a `&Buffer`; `VectorMut` and `*mut T` take a `&mut Buffer`",
-    note = "`Matrix` takes a `&DeviceMatrix`; `MatrixMut` takes a `&mut DeviceMatrix`"
+    note = "`Matrix` takes a `&DeviceMatrix`; `MatrixMut` takes a `&mut DeviceMatrix`",
+    note = "`StridedMatrix` and `StridedMatrixMut` take those too, or `buffer.strided(..)?` and `buffer.strided_mut(..)?`"
 )]
 pub unsafe trait Arg<P: Param> {
     /// The bytes to pass.
@@ -36,28 +37,14 @@ pub struct Loan<'a> {
     pub(crate) memory: &'a Memory,
     pub(crate) element_bytes: usize,
     pub(crate) cols: Option<usize>,
+    /// For a strided view: its first element, and where its cells lie from there.
+    pub(crate) strided: Option<(usize, Strides)>,
     pub(crate) role: Role,
 }
 
-macro_rules! scalars {
-    ($($scalar:ty)*) => {$(
-        // SAFETY: a number names no memory.
-        unsafe impl Arg<$scalar> for $scalar {
-            fn to_raw(&self) -> $scalar {
-                *self
-            }
-
-            fn loan(&self) -> Option<Loan<'_>> {
-                None
-            }
-        }
-    )*};
-}
-
-scalars!(u8 u16 u32 u64 usize i8 i16 i32 i64 isize f32 f64);
-
-// SAFETY: numbers name no memory.
-unsafe impl<const N: usize> Arg<[usize; N]> for [usize; N] {
+// SAFETY: it names no memory.
+#[diagnostic::do_not_recommend]
+unsafe impl<T: Plain> Arg<T> for T {
     fn to_raw(&self) -> Self {
         *self
     }
@@ -95,8 +82,8 @@ memory! {
     &mut DeviceMatrix<T> => VectorMut<T>, raw_cells, Output lend_matrix;
 }
 
-fn lend_vector<T: Pod>(buffer: &Buffer<T>, role: Role) -> Loan<'_> {
-    Loan { memory: &buffer.memory, element_bytes: size_of::<T>(), cols: None, role }
+pub(crate) fn lend_vector<T: Pod>(buffer: &Buffer<T>, role: Role) -> Loan<'_> {
+    Loan { memory: &buffer.memory, element_bytes: size_of::<T>(), cols: None, strided: None, role }
 }
 
 fn lend_matrix<T: Pod>(matrix: &DeviceMatrix<T>, role: Role) -> Loan<'_> {
@@ -169,4 +156,8 @@ macro_rules! tuples {
 tuples!([]
     (A0 P0 0) (A1 P1 1) (A2 P2 2) (A3 P3 3) (A4 P4 4) (A5 P5 5)
     (A6 P6 6) (A7 P7 7) (A8 P8 8) (A9 P9 9) (A10 P10 10) (A11 P11 11)
+    (A12 P12 12) (A13 P13 13) (A14 P14 14) (A15 P15 15) (A16 P16 16)
+    (A17 P17 17) (A18 P18 18) (A19 P19 19) (A20 P20 20) (A21 P21 21)
+    (A22 P22 22) (A23 P23 23) (A24 P24 24) (A25 P25 25) (A26 P26 26)
+    (A27 P27 27) (A28 P28 28) (A29 P29 29) (A30 P30 30) (A31 P31 31)
 );

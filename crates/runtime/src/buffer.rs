@@ -53,7 +53,7 @@ impl<T: Pod> Buffer<T> {
     }
 
     /// A second buffer over some of the same elements, if there can be one: they must start on a
-    /// multiple of 16 bytes, and in the emulator they must be all of them.
+    /// multiple of 16 bytes.
     ///
     /// # Safety
     /// The memory's owner must outlive the alias. Nothing may write through one of them while
@@ -66,7 +66,7 @@ impl<T: Pod> Buffer<T> {
         let memory = match &self.memory {
             // SAFETY: the bytes are inside, and the rest is the caller's promise.
             Memory::Gpu(memory) if is_fit => Memory::Gpu(unsafe { memory.alias(bytes) }),
-            Memory::Emulator(memory) if range == (0..self.len) => Memory::Emulator(memory.alias()),
+            Memory::Emulator(memory) if is_fit => Memory::Emulator(memory.alias(bytes)),
             _ => return None,
         };
         Some(Self::over(memory, range.len()))
@@ -123,6 +123,15 @@ impl<T: Pod> Buffer<T> {
             Memory::Emulator(memory) => {
                 memory.overwrite(|to| bytemuck::cast_slice_mut(to).fill(value))
             }
+        }
+        Ok(())
+    }
+
+    /// Declares its elements leftovers, as after `alloc`, so that the emulator's checks report a read
+    /// that comes before the next write. On a GPU it does nothing.
+    pub fn discard(&mut self) -> Result<()> {
+        if let Memory::Emulator(memory) = &mut self.memory {
+            memory.discard();
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! The emulator as a device.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::ops::Range;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use warpsmith_device::Launch;
@@ -92,15 +93,19 @@ impl EmulatorOptions {
 }
 
 fn argument(kernel: &'static str, name: &'static str, loan: &Loan) -> Option<Argument> {
-    let &Loan { memory: Memory::Emulator(host), element_bytes, cols, role } = loan else {
+    let &Loan { memory: Memory::Emulator(host), element_bytes, cols, strided, role } = loan else {
         return None;
     };
-    let (start, bytes) = (host.memory.address(), host.memory.bytes().len());
+    let (skipped, bytes) = strided.map_or((0, host.range.len()), |(first, strides)| {
+        (first * element_bytes, strides.span() * element_bytes)
+    });
+    let (start, strides) = (host.address() + skipped, strided.map(|(_, strides)| strides));
     let variable = Variable { name, space: Space::Global, start, bytes, element_bytes, cols };
+    let argument = Argument { variable, strides, memory: host.memory.clone(), role };
     if role == Role::Output {
-        *host.last_writer.lock().unwrap_or_else(PoisonError::into_inner) = Some((kernel, variable));
+        *host.last_writer() = Some((kernel, argument.clone()));
     }
-    Some(Argument { variable, memory: host.memory.clone(), role })
+    Some(argument)
 }
 
 fn shared_variables(kernel: &KernelInfo) -> Vec<Variable> {
@@ -118,8 +123,10 @@ fn shared_variables(kernel: &KernelInfo) -> Vec<Variable> {
 /// A buffer of the emulator's.
 pub struct HostMemory {
     memory: Arc<emulator::Memory>,
-    /// The last kernel that had it as an output, and what it was called there.
-    last_writer: Mutex<Option<(&'static str, Variable)>>,
+    /// Its bytes of that memory.
+    range: Range<usize>,
+    /// The last kernel that had it as an output, and what it was there.
+    last_writer: Mutex<Option<(&'static str, Argument)>>,
     log: Option<Log>,
 }
 
@@ -128,33 +135,45 @@ impl HostMemory {
         let memory = usize::try_from(bytes.0).ok().and_then(emulator::Memory::new);
         let memory = Arc::new(memory.ok_or(Error::HostAllocation(bytes))?);
         let log = options.log.clone().filter(|_| options.settings.checks);
-        Ok(Self { memory, last_writer: Mutex::default(), log })
+        Ok(Self { memory, range: 0..bytes.0 as usize, last_writer: Mutex::default(), log })
     }
 
-    pub fn alias(&self) -> Self {
-        Self { memory: self.memory.clone(), last_writer: Mutex::default(), log: self.log.clone() }
+    /// The `bytes` lie inside this.
+    pub fn alias(&self, bytes: Range<usize>) -> Self {
+        let range = self.range.start + bytes.start..self.range.start + bytes.end;
+        let (memory, log) = (self.memory.clone(), self.log.clone());
+        Self { memory, range, last_writer: Mutex::default(), log }
     }
 
     pub fn address(&self) -> usize {
-        self.memory.address()
+        self.memory.address() + self.range.start
     }
 
     /// Only here does it show that the host expects all of an output to have been written.
     pub fn read(&self, into: &mut [u8]) {
-        into.copy_from_slice(&self.memory.bytes()[..into.len()]);
-        let writer = *self.last_writer.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((log, (kernel, variable))) = self.log.as_ref().zip(writer)
-            && let Some((offset, bytes)) = self.memory.unwritten()
-            && offset < into.len()
+        let end = self.range.start + into.len();
+        into.copy_from_slice(self.memory.range(self.range.start..end));
+        if let Some((log, (kernel, output))) = self.log.as_ref().zip(self.last_writer().as_ref())
+            && let Some((element, count)) = output.unwritten(end)
         {
-            let mut finding = Finding::new(kernel, Cause::NeverWritten(variable.element(offset)));
-            finding.count = bytes.div_ceil(variable.element_bytes) as u64;
+            let mut finding = Finding::new(*kernel, Cause::NeverWritten(element));
+            finding.count = count as u64;
             log.note_finding(finding);
         }
     }
 
     pub fn overwrite(&mut self, write: impl FnOnce(&mut [u8])) {
         // SAFETY: `&mut` keeps other users of the buffer away, and no launch on it is under way.
-        unsafe { self.memory.overwrite(write) }
+        unsafe { self.memory.overwrite_range(self.range.clone(), write) }
+    }
+
+    pub fn discard(&mut self) {
+        *self.last_writer() = None;
+        // SAFETY: as in `overwrite`.
+        unsafe { self.memory.discard(self.range.clone()) }
+    }
+
+    fn last_writer(&self) -> MutexGuard<'_, Option<(&'static str, Argument)>> {
+        self.last_writer.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,6 +1,7 @@
 //! What can go wrong, and what to do about it.
 
 use std::fmt;
+use std::ops::Range;
 
 use warpsmith_device::kernel::Arch;
 
@@ -42,6 +43,12 @@ pub enum Error {
     BadLaunch { kernel: &'static str, reason: String },
     #[error("a buffer of {buffer} elements does not fit {other} elements")]
     WrongLength { buffer: usize, other: u128 },
+    #[error("a matrix of {layout} ends beyond its buffer of {len} elements")]
+    LayoutOutside { layout: String, len: usize },
+    #[error("in an output of {layout}, the cells {:?} and {:?} are one element", cells[0], cells[1])]
+    CellsCoincide { layout: String, cells: [(usize, usize); 2] },
+    #[error("a matrix of {} x {} has no rows {rows:?} and columns {cols:?}", size.0, size.1)]
+    BlockOutside { rows: Range<usize>, cols: Range<usize>, size: (usize, usize) },
     #[error("no tensor map fits a matrix of {rows} x {cols} elements of {element_bytes} bytes")]
     UnfitForTensorMap { rows: usize, cols: usize, element_bytes: usize },
     #[error("`{kernel}` was given a buffer of another device")]
@@ -77,6 +84,9 @@ impl Error {
             }
             Self::BadLaunch { .. } => "choose a block and a grid within those limits",
             Self::WrongLength { .. } => "make the two the same length",
+            Self::LayoutOutside { .. } => "check the offset and the strides, which count elements",
+            Self::CellsCoincide { .. } => "give each cell of an output an element of its own",
+            Self::BlockOutside { .. } => "keep both ranges inside the matrix",
             Self::UnfitForTensorMap { .. } => {
                 "pad its rows to a multiple of 16 bytes, and keep each side from 1 to 2^31 - 1"
             }

@@ -50,6 +50,7 @@ mod gpu;
 mod inspector;
 mod limits;
 mod ptx;
+mod strided;
 mod tensor_map;
 
 pub use args::{Arg, Args};
@@ -65,6 +66,7 @@ pub use gpu::{BusTimes, CopyTimes, GpuInfo, Occupancy, Version, list_gpus};
 pub use inspector::{Inspector, Unseen};
 pub use limits::check_block;
 pub use ptx::Ptx;
+pub use strided::{Layout, Strided};
 pub use tensor_map::DeviceTensorMap;
 pub use warpsmith_emulator::{
     Cause, Element, Finding, SourceLine, Space, Variable, Witness, profile,

@@ -4,6 +4,7 @@
 pub mod broken;
 pub mod floats;
 pub mod instructions;
+pub mod params;
 pub mod probes;
 pub mod recipes;
 pub mod rust_cuda_style;

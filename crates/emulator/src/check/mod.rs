@@ -131,7 +131,7 @@ impl Thread<'_> {
                 let has_value = |byte: usize| {
                     bytes >> byte & 1 == 0
                         || word.has_written(1 << byte)
-                        || output.memory.is_written(nth * WORD + byte - output.variable.start)
+                        || output.is_written(nth * WORD + byte)
                 };
                 if kind.reads() && !(0..WORD).all(has_value) {
                     found.add_uninitialised(self, Space::Global, first_byte(nth, new, new), new);
@@ -150,8 +150,7 @@ impl Thread<'_> {
             return;
         }
         self.check(|checker| {
-            let is_unwritten =
-                |address: &usize| !input.memory.is_written(address - input.variable.start);
+            let is_unwritten = |address: &usize| !input.is_written(*address);
             if let Some(address) = range.find(is_unwritten) {
                 let read = Stamp::new(Kind::Read, self.id, 0, at);
                 checker.found.add_uninitialised(self, Space::Global, address, read);

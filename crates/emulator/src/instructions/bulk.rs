@@ -65,7 +65,7 @@ pub unsafe fn copy_tile_of(
             };
             thread.check_input(matrix, address + offset..address + offset + element_bytes, at);
             let place = swizzle(nth * element_bytes, swizzle_bytes);
-            matrix.memory.read(offset, &mut bytes[place..][..element_bytes]);
+            matrix.read(address + offset, &mut bytes[place..][..element_bytes]);
             fetched += element_bytes;
         }
         thread.record_bulk_copy(&matrix.variable, fetched, at);
@@ -104,7 +104,7 @@ impl Thread<'_> {
         self.require_aligned(Space::Global, from, CHUNK, at);
         self.check_input(input, from..from + len, at);
         self.record_bulk_copy(&input.variable, len, at);
-        input.memory.read(from - input.variable.start, &mut bytes);
+        input.read(from, &mut bytes);
         BulkCopy { starter: self.id, to: self.shared_range(to, len, at), bytes }
     }
 }

@@ -147,7 +147,7 @@ impl<'a> Thread<'a> {
             }
         } else {
             self.check_input(argument, range, at);
-            argument.memory.read(address - argument.variable.start, into);
+            argument.read(address, into);
         }
     }
 

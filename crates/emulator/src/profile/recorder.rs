@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
-use super::request::{self, Request};
+use super::request::{self, CACHE_LINE_BYTES, Request};
 use super::{Counts, Entry, Operation, Profile};
 use crate::machine::Thread;
 use crate::{At, Launch, Variable, WARP_SIZE};
@@ -88,7 +88,8 @@ impl Recorder {
             queue.open.push_back(Default::default());
         }
         queue.open[place].0 |= 1 << lane;
-        queue.open[place].1[lane] = address.map(|address| address - variable.start);
+        let line = variable.start / CACHE_LINE_BYTES * CACHE_LINE_BYTES;
+        queue.open[place].1[lane] = address.map(|address| address - line);
         let absent = if queue.open.len() > MOST_OPEN { u32::MAX } else { absent };
         site.retire(warp, absent);
     }

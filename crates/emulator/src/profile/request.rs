@@ -12,7 +12,7 @@ pub const BANKS: usize = 32;
 /// The size of that word.
 pub const BANK_BYTES: usize = 4;
 
-const CACHE_LINE_BYTES: usize = 128;
+pub(super) const CACHE_LINE_BYTES: usize = 128;
 
 /// One warp's part in one access.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -26,8 +26,8 @@ pub struct Request {
     pub warp: usize,
     /// The bytes that each lane accesses.
     pub width: usize,
-    /// Where, in bytes from the start of the variable, for each lane that takes part. A variable
-    /// starts on a line of global memory, or in bank 0.
+    /// Where, for each lane that takes part: in bytes from the start of the 128-byte line, or the row
+    /// of banks, in which the variable starts. A whole buffer and a shared variable start with it.
     pub offsets: [Option<usize>; WARP_SIZE],
 }
 

@@ -1,0 +1,167 @@
+//! A kernel's view of a matrix in global memory whose rows and columns lie any distance apart.
+
+use core::marker::PhantomData;
+
+use crate::access::{Access, ReadOnly, ReadWrite};
+use crate::bounds::{check_bounds, expect_bounds};
+use crate::kernel::{Param, RawStridedMatrix};
+use crate::{MatrixView, Pod, target};
+
+/// A strided matrix that no thread writes. A stride of 0 repeats one row or column.
+pub type StridedMatrix<T> = StridedView<T, ReadOnly>;
+
+/// A strided matrix that every thread may read and write. No two of its cells coincide.
+pub type StridedMatrixMut<T> = StridedView<T, ReadWrite>;
+
+/// The type behind [`StridedMatrix`] and [`StridedMatrixMut`]: a transpose, a block of a larger
+/// matrix, or any other regular choice of a buffer's elements.
+///
+/// It reads and writes by value, as [`MatrixView`] does. It can start at any element, so it has no
+/// wide accesses.
+#[derive(Clone, Copy)]
+pub struct StridedView<T, A> {
+    raw: RawStridedMatrix,
+    marker: PhantomData<(*mut T, A)>,
+}
+
+impl<T: Pod, A: Access> Param for StridedView<T, A> {
+    type Raw = RawStridedMatrix;
+
+    #[inline(always)]
+    unsafe fn from_raw(raw: RawStridedMatrix) -> Self {
+        Self::new(raw)
+    }
+}
+
+impl<T: Pod, A: Access> From<MatrixView<T, A>> for StridedView<T, A> {
+    #[inline(always)]
+    fn from(matrix: MatrixView<T, A>) -> Self {
+        let (address, rows, cols) = (matrix.address_of(0, 0), matrix.rows(), matrix.cols());
+        Self::new(RawStridedMatrix { address, rows, cols, row_stride: cols, col_stride: 1 })
+    }
+}
+
+impl<T: Pod, A: Access> StridedView<T, A> {
+    #[inline(always)]
+    fn new(raw: RawStridedMatrix) -> Self {
+        Self { raw, marker: PhantomData }
+    }
+
+    /// The number of rows.
+    #[inline(always)]
+    pub fn rows(self) -> usize {
+        self.raw.rows
+    }
+
+    /// The number of columns.
+    #[inline(always)]
+    pub fn cols(self) -> usize {
+        self.raw.cols
+    }
+
+    /// The elements from a cell to the one below it, and to the one on its right.
+    #[inline(always)]
+    pub fn strides(self) -> (usize, usize) {
+        (self.raw.row_stride, self.raw.col_stride)
+    }
+
+    /// The same cells, with rows for columns.
+    #[inline(always)]
+    pub fn transposed(self) -> Self {
+        let ((cols, rows), (col_stride, row_stride)) = ((self.rows(), self.cols()), self.strides());
+        Self::new(RawStridedMatrix { rows, cols, row_stride, col_stride, ..self.raw })
+    }
+
+    /// Whether it has a cell at (`row`, `col`).
+    #[inline(always)]
+    pub fn contains(self, row: usize, col: usize) -> bool {
+        row < self.rows() && col < self.cols()
+    }
+
+    /// Reads a cell. Panics if it is outside the matrix.
+    #[inline(always)]
+    #[track_caller]
+    pub fn get(self, row: usize, col: usize) -> T {
+        // SAFETY: the address is checked.
+        unsafe { A::load(self.checked_address(row, col)) }
+    }
+
+    /// Reads a cell, as if the matrix were surrounded by zeros. Tiles can then overhang its edges.
+    #[inline(always)]
+    #[track_caller]
+    pub fn get_or_zero(self, row: usize, col: usize) -> T {
+        if self.contains(row, col) {
+            // SAFETY: just checked.
+            unsafe { A::load(self.address_of(row, col)) }
+        } else {
+            target::skip_global(self.raw.address, size_of::<T>(), false);
+            T::zeroed()
+        }
+    }
+
+    /// Reads a cell with no bounds check.
+    ///
+    /// # Safety
+    /// The cell must be inside the matrix.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn get_unchecked(self, row: usize, col: usize) -> T {
+        // SAFETY: the caller's promise.
+        unsafe { A::load(self.expected_address(row, col)) }
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn checked_address(self, row: usize, col: usize) -> usize {
+        check_bounds(self.raw.address, "row", row, self.rows());
+        check_bounds(self.raw.address, "column", col, self.cols());
+        self.address_of(row, col)
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    fn expected_address(self, row: usize, col: usize) -> usize {
+        expect_bounds(self.raw.address, "row", row, self.rows());
+        expect_bounds(self.raw.address, "column", col, self.cols());
+        self.address_of(row, col)
+    }
+
+    /// The host has checked that this overflows for no cell inside the matrix.
+    #[inline(always)]
+    fn address_of(self, row: usize, col: usize) -> usize {
+        self.raw.address + (row * self.raw.row_stride + col * self.raw.col_stride) * size_of::<T>()
+    }
+}
+
+impl<T: Pod> StridedMatrixMut<T> {
+    /// Writes a cell. Panics if it is outside the matrix.
+    #[inline(always)]
+    #[track_caller]
+    pub fn set(self, row: usize, col: usize, value: T) {
+        // SAFETY: the address is checked.
+        unsafe { target::store_global(self.checked_address(row, col), value) }
+    }
+
+    /// Writes a cell if it is inside the matrix. Tiles can then overhang its edges.
+    #[inline(always)]
+    #[track_caller]
+    pub fn set_if_inside(self, row: usize, col: usize, value: T) {
+        if self.contains(row, col) {
+            // SAFETY: just checked.
+            unsafe { target::store_global(self.address_of(row, col), value) }
+        } else {
+            target::skip_global(self.raw.address, size_of::<T>(), true);
+        }
+    }
+
+    /// Writes a cell with no bounds check.
+    ///
+    /// # Safety
+    /// The cell must be inside the matrix.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn set_unchecked(self, row: usize, col: usize, value: T) {
+        // SAFETY: the caller's promise.
+        unsafe { target::store_global(self.expected_address(row, col), value) }
+    }
+}
