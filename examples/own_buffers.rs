@@ -20,10 +20,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let a = DeviceBuffer::from_slice(&[1.0_f32, 2.0, 3.0, 4.0, 5.0, 6.0])?;
     let mut c = DeviceBuffer::from_slice(&[0.0_f32; 4])?;
 
-    let device = Device::gpu_on_stream(0, stream.clone())?;
+    let device = Device::gpu_on_stream(0, stream)?;
     let a_view = MatrixRef::<f32>::from_cust(&a, 2, 3, 3)?;
+    // The call waits for the GPU, as the views' borrows end with it. `without_wait` spares that.
     device.gemm(1.0, a_view, a_view.t(), 0.0, MatrixMut::from_cust(&mut c, 2, 2, 2)?)?;
-    stream.synchronize()?;
 
     let mut product = [0.0; 4];
     c.copy_to(&mut product)?;

@@ -5,8 +5,9 @@ use std::thread;
 
 use rand::RngExt;
 use sysinfo::{ProcessesToUpdate, System};
-use warpsmith::cust::prelude::{DeviceBuffer, Stream, StreamFlags};
-use warpsmith::{Device, Error, Matrix, MatrixMut, MatrixRef, bf16, cust, f16};
+use warpsmith::cust::prelude::{CopyDestination, DeviceBuffer, Stream, StreamFlags};
+use warpsmith::{Card, Device, Error, Matrix, MatrixMut, MatrixRef, bf16, cust, f16};
+use warpsmith_runtime::{GpuInfo, list_gpus};
 
 use crate::model::{check_gemm, rng};
 use crate::{Case, cases};
@@ -15,6 +16,8 @@ pub fn beside_others() -> Vec<Case> {
     cases![
         threads_share_the_scratch_of_the_tuned_kernels,
         it_works_on_the_callers_buffers_and_stream,
+        the_work_on_a_cust_buffer_ends_with_its_borrow,
+        the_emulator_plays_this_card_as_it_is,
         a_breakdown_names_the_repaired_cells_in_any_layout,
         a_card_opened_twice_is_two_devices,
     ]
@@ -71,6 +74,45 @@ fn it_works_on_the_callers_buffers_and_stream(_: &Device) {
     let view = MatrixRef::<bf16>::from_cust(&odd, 1, 1, 1).unwrap();
     for elsewhere in [Device::cpu(), Device::emulator()] {
         assert!(matches!(elsewhere.sum(view), Err(Error::WrongDevice)));
+    }
+}
+
+fn the_work_on_a_cust_buffer_ends_with_its_borrow(_: &Device) {
+    const SIDE: usize = 4096;
+    let _context = cust::quick_init().unwrap();
+    // cust's copies do not wait for a stream of this kind.
+    let stream = Arc::new(Stream::new(StreamFlags::NON_BLOCKING, None).unwrap());
+    let device = Device::gpu_on_stream(0, stream.clone()).unwrap();
+    let ones = device.upload(SIDE, SIDE, &vec![1.0_f32; SIDE * SIDE]).unwrap();
+    let (mut busy, mut c) = (device.zeros(SIDE, SIDE).unwrap(), DeviceBuffer::zeroed(1).unwrap());
+    let mut read_after_the_call = |waits| {
+        c.copy_from(&[0.0]).unwrap();
+        for _ in 0..300 {
+            device.gemm(1.0, &ones, &ones, 0.0, &mut busy).unwrap();
+        }
+        let view = MatrixMut::<f32>::from_cust(&mut c, 1, 1, 1).unwrap();
+        // SAFETY: the copy below races on purpose, and any bits that it gets are an f32.
+        let view = if waits { view } else { unsafe { view.without_wait() } };
+        device.saxpy(5.0, ones.view().block(..1, ..1).unwrap(), view).unwrap();
+        let read = c.as_host_vec().unwrap();
+        stream.synchronize().unwrap();
+        assert_eq!(c.as_host_vec().unwrap(), [5.0]);
+        read
+    };
+    assert_eq!(read_after_the_call(true), [5.0]);
+    // Other tests can make the whole GPU wait, and so hide the race now and then.
+    assert!((0..20).any(|_| read_after_the_call(false) == [0.0]), "`without_wait` waits");
+}
+
+fn the_emulator_plays_this_card_as_it_is(_: &Device) {
+    let real = list_gpus().unwrap().remove(0);
+    let limits = |card: &GpuInfo| (card.threads_per_sm, card.shared_bytes);
+    let played = Card::ALL.iter().map(|card| card.info());
+    for played in played.filter(|played| played.capability == real.capability) {
+        assert_eq!(limits(&played), limits(&real));
+        if real.name == "NVIDIA H100 80GB HBM3" {
+            assert_eq!((played.sms, played.cache), (real.sms, real.cache));
+        }
     }
 }
 

@@ -1,9 +1,10 @@
-//! The public API, on the CPU, in the emulator and on the GPU.
+//! The public API, on the CPU, in the emulator by itself and as each card, and on the GPU.
 //!
 //! With no GPU, the `gpu::` tests show as ignored. With `WARPSMITH_REQUIRE_GPU=1` they fail.
 
 #[cfg(feature = "ndarray")]
 mod arrays;
+mod cards;
 mod gpu;
 mod misuse;
 mod model;
@@ -13,7 +14,7 @@ use std::process::ExitCode;
 use std::sync::{PoisonError, RwLock};
 
 use libtest_mimic::{Arguments, Trial};
-use warpsmith::Device;
+use warpsmith::{Card, Device};
 use warpsmith_device::kernel::Arch;
 use warpsmith_test_support::should_run_on_gpu;
 
@@ -35,10 +36,13 @@ fn main() -> ExitCode {
         #[cfg(feature = "ndarray")]
         arrays::all(),
     ];
-    let mut trials = Vec::new();
+    let mut trials = cards::all();
     for case in anywhere.concat() {
         trials.push(trial("cpu", Device::cpu, case, false));
         trials.push(trial("emulator", Device::emulator, case, false));
+        for &card in Card::ALL {
+            trials.push(trial(card.name(), move || Device::emulator_as(card), case, false));
+        }
         trials.push(on_gpu(case, false));
     }
     trials.extend(gpu::beside_others().into_iter().map(|case| on_gpu(case, false)));
@@ -51,7 +55,12 @@ fn on_gpu(case: Case, is_alone: bool) -> Trial {
     trial.with_ignored_flag(!should_run_on_gpu(Arch::Sm75, |_| true))
 }
 
-fn trial(place: &str, open: fn() -> Device, (name, case): Case, is_alone: bool) -> Trial {
+fn trial(
+    place: &str,
+    open: impl Fn() -> Device + Send + 'static,
+    (name, case): Case,
+    is_alone: bool,
+) -> Trial {
     Trial::test(format!("{place}::{}", name.replace(' ', "")), move || {
         let _alone = is_alone.then(|| MACHINE.write().unwrap_or_else(PoisonError::into_inner));
         let _shared = (!is_alone).then(|| MACHINE.read().unwrap_or_else(PoisonError::into_inner));

@@ -147,5 +147,5 @@ fn threads_share_a_device(device: &Device) {
 }
 
 fn is_gpu(device: &Device) -> bool {
-    !matches!(device.name(), "CPU" | "emulator")
+    device.name() != "CPU" && !device.name().starts_with("emulat")
 }

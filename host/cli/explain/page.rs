@@ -116,8 +116,14 @@ mod tests {
     fn names_and_source_stay_text() {
         const MARKUP: &str = "</pre><script>alert(\"&\")</script>";
         let kernel = catalog::named("saxpy", None).unwrap();
-        let subject =
-            Subject { kernel, task: Task::Saxpy(64), block: None, seed: 0, deadline: None };
+        let subject = Subject {
+            kernel,
+            task: Task::Saxpy(64),
+            block: None,
+            card: None,
+            seed: 0,
+            deadline: None,
+        };
         let mut inspection = subject.profile(&Progress::default()).unwrap();
         inspection.profiles[0].kernel = MARKUP;
         for entry in &mut inspection.profiles[0].entries {

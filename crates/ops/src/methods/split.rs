@@ -145,9 +145,16 @@ impl SplitCall {
             (workspace.get(slots.summaries), workspace.get(slots.details));
         let (mut status, mut list) =
             (workspace.get(slots.status), workspace.get(slots.uncertified));
-        let words = partition.to_words();
-        let args =
-            (a, b, words, &mut packed, &mut summaries, &mut details, &mut zero_steps, &mut status);
+        let args = (
+            a,
+            b,
+            partition,
+            &mut packed,
+            &mut summaries,
+            &mut details,
+            &mut zero_steps,
+            &mut status,
+        );
         // SAFETY: the caller's promise.
         unsafe { device.launch_unchecked::<split_prepare>(prepare::launch(partition), args) }?;
 
@@ -156,7 +163,7 @@ impl SplitCall {
             ($mma:ident, $wgmma:ident) => {{
                 let (status, list, to) = (&mut status, &mut list, &mut *partials);
                 let args =
-                    (a, b, words, &packed, summaries, details, &zero_steps, status, list, to);
+                    (a, b, partition, &packed, summaries, details, &zero_steps, status, list, to);
                 match product {
                     Split::Mma => device.launch_unchecked::<$mma>(launch, args),
                     Split::Wgmma => device.launch_unchecked::<$wgmma>(launch, args),
@@ -165,11 +172,11 @@ impl SplitCall {
         }
         // SAFETY: the caller's promise, and each kernel comes after those that fill what it reads.
         unsafe {
-            let args = (a, b, words, &packed, summaries, details, &mut zero_steps, &mut status);
+            let args = (a, b, partition, &packed, summaries, details, &mut zero_steps, &mut status);
             device.launch_unchecked::<split_survey>(survey::launch(sms), args)?;
             multiply!(split_mma, split_wgmma)?;
             let args =
-                (a, b, words, &mut packed, summaries, details, &status, &list, &mut *partials);
+                (a, b, partition, &mut packed, summaries, details, &status, &list, &mut *partials);
             device.launch_unchecked::<split_repair>(repair::launch(sms), args)?;
             multiply!(split_mma_bf16, split_wgmma_bf16)
         }

@@ -16,7 +16,7 @@ use super::format::Fp16x3;
 use super::lines::{DetailWords, Lines, SummaryWords};
 use super::packed::{Layout, TILE};
 use super::peak::Peak;
-use super::slice::{Partition, PartitionWords, Slice};
+use super::slice::{Partition, Slice};
 use super::status;
 use super::tally::{LineTally, Tallies, Tally};
 use super::zero_steps::ZeroSteps;
@@ -45,7 +45,7 @@ pub fn launch(Partition { slices, depth, lines, .. }: Partition) -> Launch {
 pub unsafe fn split_prepare(
     a: Matrix<f32>,
     b: Matrix<f32>,
-    partition: PartitionWords,
+    partition: Partition,
     packed: VectorMut<Octet>,
     summaries: VectorMut<SummaryWords>,
     details: VectorMut<DetailWords>,

@@ -105,7 +105,7 @@ macro_rules! product_kernels {
         pub unsafe fn $name(
             a: Matrix<f32>,
             b: Matrix<f32>,
-            partition: super::slice::PartitionWords,
+            partition: super::slice::Partition,
             packed: Vector<Octet>,
             summaries: Vector<super::lines::SummaryWords>,
             details: Vector<super::lines::DetailWords>,

@@ -11,7 +11,7 @@ use warpsmith_device::prelude::*;
 use super::format::Tier;
 use super::lines::{DetailWords, Lines, Span, SummaryWords};
 use super::repack::repack;
-use super::slice::{PartitionWords, Slice};
+use super::slice::{Partition, Slice};
 use super::status::{Status, Uncertified, Verdict};
 use super::warps::of_this_warp;
 use crate::matmul::collective::accumulators::Accumulators;
@@ -36,7 +36,7 @@ pub fn launch(sms: u32) -> Launch {
 pub unsafe fn split_repair(
     a: Matrix<f32>,
     b: Matrix<f32>,
-    partition: PartitionWords,
+    partition: Partition,
     packed: VectorMut<Octet>,
     summaries: Vector<SummaryWords>,
     details: Vector<DetailWords>,

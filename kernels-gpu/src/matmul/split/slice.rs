@@ -10,7 +10,8 @@ use crate::matmul::collective::split_k::Slices;
 
 /// How a product is cut into slices, and those into lines. The host works it out, as a kernel's
 /// parameters take no registers, and whatever it derives from them does.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Param)]
+#[repr(C)]
 pub struct Partition {
     /// The number of slices.
     pub slices: usize,
@@ -22,26 +23,12 @@ pub struct Partition {
     pub lines: usize,
 }
 
-/// A [`Partition`] on its way to a kernel.
-pub type PartitionWords = [usize; 4];
-
 impl Partition {
     /// That of an m x n result. Sizes that no memory holds saturate.
     pub const fn new(m: usize, n: usize, Slices { count, depth }: Slices) -> Self {
         let col_lines = n.div_ceil(TILE).saturating_mul(TILE);
         let lines = col_lines.saturating_add(m.div_ceil(TILE).saturating_mul(TILE));
         Self { slices: count, depth, col_lines, lines }
-    }
-
-    /// For the host.
-    pub const fn to_words(self) -> PartitionWords {
-        [self.slices, self.depth, self.col_lines, self.lines]
-    }
-
-    /// For a kernel.
-    #[inline(always)]
-    pub const fn from_words([slices, depth, col_lines, lines]: PartitionWords) -> Self {
-        Self { slices, depth, col_lines, lines }
     }
 }
 
@@ -81,8 +68,8 @@ pub struct Slice {
 impl Slice {
     /// The first slice of A and B.
     #[inline(always)]
-    pub fn first(a: Matrix<f32>, b: Matrix<f32>, partition: PartitionWords) -> Self {
-        Self { a, b, nth: 0, partition: Partition::from_words(partition) }
+    pub fn first(a: Matrix<f32>, b: Matrix<f32>, partition: Partition) -> Self {
+        Self { a, b, nth: 0, partition }
     }
 
     /// The number of its line at `place`, which counts from its first.

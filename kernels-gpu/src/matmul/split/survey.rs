@@ -14,7 +14,7 @@ use super::guard::Guard;
 use super::lines::{DetailWords, Lines, SummaryWords, TOP};
 use super::packed::{Layout, TILE};
 use super::signature::Signature;
-use super::slice::{Partition, PartitionWords, Slice};
+use super::slice::{Partition, Slice};
 use super::status::{Finding, Status, most_repairs};
 use super::warps::of_this_warp;
 use super::zero_steps::ZeroSteps;
@@ -44,14 +44,14 @@ pub fn launch(sms: u32) -> Launch {
 pub unsafe fn split_survey(
     a: Matrix<f32>,
     b: Matrix<f32>,
-    partition: PartitionWords,
+    partition: Partition,
     packed: Vector<Octet>,
     summaries: Vector<SummaryWords>,
     details: Vector<DetailWords>,
     zero_steps: VectorMut<u32>,
     status: VectorMut<u32>,
 ) {
-    let Partition { slices, depth, .. } = Partition::from_words(partition);
+    let Partition { slices, depth, .. } = partition;
     let survey = Surveyor {
         first_slice: Slice::first(a, b, partition),
         slices,
