@@ -2,35 +2,34 @@
 
 use std::path::Path;
 
-use serde_json::Value;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::error::{Error, at};
 use crate::kernel_crate;
-use crate::metadata::{self, is_from_registry, list, named, package_folder, text};
+use crate::manifest::{self, Dependencies, Lib, Manifest};
+use crate::metadata::{self, Dependency, Kind, Package};
 use crate::wrapper::write_if_changed;
 
 /// Writes `carried.rs`: a slice with each file's path, which starts with its package, and its bytes.
 pub fn write(names: &[&str], program: &Path, out_dir: &Path) -> Result<(), Error> {
     let mut metadata = metadata::read(program, &["--no-deps"])?;
-    if !names.iter().all(|name| named(&metadata["packages"], name).is_some()) {
+    if !names.iter().all(|name| metadata.named(name).is_some()) {
         metadata = kernel_crate::resolve(program, names[0])?;
     }
     // A shim that is not patched in is somebody else's crate, which a project can download.
-    let is_carried = |package: &&Value| {
-        let name = text(&package["name"]);
-        names.contains(&name) && (name.starts_with("warpsmith-") || !is_from_registry(package))
+    let is_carried = |package: &&Package| {
+        names.contains(&&*package.name) && (package.is_warpsmith() || !package.is_from_registry())
     };
     let mut files = String::new();
-    for package in list(&metadata["packages"]).iter().filter(is_carried) {
-        let (name, folder) = (text(&package["name"]), package_folder(package));
+    for package in metadata.packages.iter().filter(is_carried) {
+        let (name, folder) = (&package.name, package.folder());
         println!("cargo::rerun-if-changed={}", folder.display());
-        let (path, manifest) = (format!("{name}/Cargo.toml"), manifest(package));
+        let (path, manifest) = (format!("{name}/Cargo.toml"), manifest(package).to_toml()?);
         files += &format!("({path:?}, {manifest:?}.as_bytes()),\n");
-        let entries = WalkDir::new(&folder).min_depth(1).sort_by_file_name();
+        let entries = WalkDir::new(folder).min_depth(1).sort_by_file_name();
         for entry in entries.into_iter().filter_entry(is_source) {
-            let source = entry.map_err(|error| at(&folder)(error.into()))?.into_path();
-            if let Some(inside) = source.strip_prefix(&folder).ok().filter(|_| source.is_file()) {
+            let source = entry.map_err(|error| at(folder)(error.into()))?.into_path();
+            if let Some(inside) = source.strip_prefix(folder).ok().filter(|_| source.is_file()) {
                 let path = format!("{name}/{}", inside.to_string_lossy().replace('\\', "/"));
                 files += &format!("({path:?}, include_bytes!({source:?})),\n");
             }
@@ -46,43 +45,43 @@ fn is_source(entry: &DirEntry) -> bool {
 }
 
 /// A manifest that inherits nothing, and finds our other crates in the folders beside its own.
-/// JSON's strings and lists are TOML's too.
-fn manifest(package: &Value) -> String {
-    let mut toml = String::from("[package]\n");
-    for key in ["name", "description", "version", "edition", "license"] {
-        toml += &format!("{key} = {}\n", package[key]);
+fn manifest(package: &Package) -> Manifest {
+    let is_macro = package.targets.iter().flat_map(|it| &it.kind).any(|kind| kind == "proc-macro");
+    let mut manifest = Manifest {
+        package: manifest::Package {
+            name: package.name.clone(),
+            description: package.description.clone(),
+            version: Some(package.version.clone()),
+            edition: package.edition.clone(),
+            license: package.license.clone(),
+            publish: false,
+        },
+        lib: is_macro.then(|| Lib { proc_macro: Some(true), ..Lib::default() }),
+        features: package.features.clone(),
+        ..Manifest::default()
+    };
+    for dependency in package.dependencies.iter().filter(|it| it.kind != Some(Kind::Dev)) {
+        let Dependencies { normal, build } = match &dependency.target {
+            Some(target) => manifest.target.entry(target.clone()).or_default(),
+            None => &mut manifest.dependencies,
+        };
+        let table = if dependency.kind == Some(Kind::Build) { build } else { normal };
+        let key = dependency.rename.as_ref().unwrap_or(&dependency.name);
+        table.insert(key.clone(), carried(dependency));
     }
-    toml += "publish = false\n";
-    if list(&package["targets"]).iter().any(|target| target["kind"][0] == "proc-macro") {
-        toml += "\n[lib]\nproc-macro = true\n";
-    }
-    let features = package["features"].as_object().into_iter().flatten();
-    let features: String = features.map(|(name, needs)| format!("{name} = {needs}\n")).collect();
-    if !features.is_empty() {
-        toml += &format!("\n[features]\n{features}");
-    }
-    toml.extend(list(&package["dependencies"]).iter().filter_map(dependency));
-    toml
+    manifest
 }
 
-fn dependency(dependency: &Value) -> Option<String> {
-    let table = match text(&dependency["kind"]) {
-        "dev" => return None,
-        "build" => "build-dependencies",
-        _ => "dependencies",
-    };
-    let target = dependency["target"].as_str().map(|target| format!("target.'{target}'."));
-    let name = text(&dependency["name"]);
-    let source = if name.starts_with("warpsmith-") {
-        format!("path = \"../{name}\"")
-    } else {
-        format!("version = {}", dependency["req"])
-    };
-    Some(format!(
-        "\n[{}{table}.{name}]\n{source}\ndefault-features = {}\nfeatures = {}\noptional = {}\n",
-        target.unwrap_or_default(),
-        dependency["uses_default_features"],
-        dependency["features"],
-        dependency["optional"],
-    ))
+fn carried(dependency: &Dependency) -> manifest::Dependency {
+    let name = &dependency.name;
+    let is_beside = name.starts_with("warpsmith-");
+    manifest::Dependency {
+        package: dependency.rename.is_some().then(|| name.clone()),
+        path: is_beside.then(|| format!("../{name}").into()),
+        version: (!is_beside).then(|| dependency.req.clone()),
+        default_features: Some(dependency.uses_default_features),
+        features: dependency.features.clone(),
+        optional: dependency.optional.then_some(true),
+        ..manifest::Dependency::default()
+    }
 }

@@ -31,6 +31,10 @@ pub enum Error {
     Io(PathBuf, io::Error),
     #[error("`cargo metadata` failed:\n{0}")]
     Metadata(String),
+    #[error(
+        "cannot write a Cargo.toml for `{0}`: {1}\nhelp: build in a folder whose path is UTF-8"
+    )]
+    Manifest(String, toml::ser::Error),
     /// rustc's own diagnostics.
     #[error("{0}")]
     Compile(String),

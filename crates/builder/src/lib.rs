@@ -28,6 +28,7 @@ mod directives;
 mod embed;
 mod error;
 mod kernel_crate;
+mod manifest;
 mod metadata;
 mod sources;
 mod sysroot;
@@ -198,8 +199,18 @@ impl Builder {
     }
 }
 
-/// Embeds the sources of these packages. It serves the `warpsmith` command, and is no public API.
-#[doc(hidden)]
+/// Gathers the sources of these packages, for a program that writes out projects which need them,
+/// as `warpsmith new` does. Each must be in the program's workspace or among its dependencies.
+///
+/// The program gets each file's path, which starts with the name of its package, and its bytes:
+///
+/// ```text
+/// const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/carried.rs"));
+/// ```
+///
+/// Tests and hidden files are left out. Each Cargo.toml is rewritten to inherit nothing from a
+/// workspace, and to find the `warpsmith-` packages in the folders beside its own. Any other
+/// package is skipped if it comes from a registry, where a project can download it.
 pub fn carry(packages: &[&str]) {
     let write =
         || carry::write(packages, &folder_in("CARGO_MANIFEST_DIR")?, &folder_in("OUT_DIR")?);

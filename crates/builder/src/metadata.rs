@@ -1,14 +1,77 @@
 //! Runs `cargo metadata`, and reads its JSON.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
+use serde::Deserialize;
 
 use crate::error::Error;
 use crate::toolchain;
 
+#[derive(Deserialize)]
+pub struct Metadata {
+    pub packages: Vec<Package>,
+    pub workspace_root: PathBuf,
+    /// Absent with `--no-deps`.
+    resolve: Option<Resolve>,
+}
+
+#[derive(Clone, Deserialize)]
+pub struct Package {
+    pub id: String,
+    pub name: String,
+    pub version: String,
+    pub edition: String,
+    pub description: Option<String>,
+    pub license: Option<String>,
+    pub features: BTreeMap<String, Vec<String>>,
+    pub dependencies: Vec<Dependency>,
+    pub targets: Vec<Target>,
+    manifest_path: PathBuf,
+    source: Option<String>,
+}
+
+#[derive(Clone, Deserialize)]
+pub struct Dependency {
+    pub name: String,
+    pub rename: Option<String>,
+    pub req: String,
+    /// Absent for an ordinary dependency.
+    pub kind: Option<Kind>,
+    pub source: Option<String>,
+    pub path: Option<PathBuf>,
+    /// The platform that it is for.
+    pub target: Option<String>,
+    pub uses_default_features: bool,
+    pub features: Vec<String>,
+    pub optional: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Dev,
+    Build,
+}
+
+#[derive(Clone, Deserialize)]
+pub struct Target {
+    pub kind: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Resolve {
+    nodes: Vec<Node>,
+}
+
+#[derive(Deserialize)]
+struct Node {
+    id: String,
+    features: Vec<String>,
+}
+
 /// What cargo knows of the workspace around `folder`.
-pub fn read(folder: &Path, options: &[&str]) -> Result<Value, Error> {
+pub fn read(folder: &Path, options: &[&str]) -> Result<Metadata, Error> {
     let failure = |reason: &dyn ToString| Error::Metadata(reason.to_string().trim().to_owned());
     let mut cargo = toolchain::cargo(folder);
     cargo.args(["metadata", "--format-version=1"]).args(options);
@@ -19,31 +82,40 @@ pub fn read(folder: &Path, options: &[&str]) -> Result<Value, Error> {
     serde_json::from_slice(&output.stdout).map_err(|error| failure(&error))
 }
 
-/// The package whose Cargo.toml is in `folder`.
-pub fn package_in<'a>(metadata: &'a Value, folder: &Path) -> Option<&'a Value> {
-    let folder = folder.canonicalize().ok()?;
-    let is_there =
-        |package: &&Value| package_folder(package).canonicalize().is_ok_and(|it| it == folder);
-    list(&metadata["packages"]).iter().find(is_there)
+impl Metadata {
+    pub fn named(&self, name: &str) -> Option<&Package> {
+        self.packages.iter().find(|package| package.name == name)
+    }
+
+    /// The package whose Cargo.toml is in `folder`.
+    pub fn package_in(&self, folder: &Path) -> Option<&Package> {
+        let folder = folder.canonicalize().ok()?;
+        let is_there =
+            |package: &&Package| package.folder().canonicalize().is_ok_and(|it| it == folder);
+        self.packages.iter().find(is_there)
+    }
+
+    pub fn enabled_features(&self, package: &Package) -> &[String] {
+        let mut nodes = self.resolve.iter().flat_map(|resolve| &resolve.nodes);
+        nodes.find(|node| node.id == package.id).map_or(&[], |node| &node.features)
+    }
 }
 
-pub fn package_folder(package: &Value) -> PathBuf {
-    Path::new(text(&package["manifest_path"])).parent().map(Path::to_owned).unwrap_or_default()
-}
+impl Package {
+    pub fn folder(&self) -> &Path {
+        self.manifest_path.parent().unwrap_or(Path::new(""))
+    }
 
-pub fn is_from_registry(package: &Value) -> bool {
-    ["registry+", "sparse+"].iter().any(|kind| text(&package["source"]).starts_with(kind))
-}
+    pub fn dependency(&self, name: &str) -> Option<&Dependency> {
+        self.dependencies.iter().find(|dependency| dependency.name == name)
+    }
 
-/// One of a list of packages or dependencies.
-pub fn named<'a>(items: &'a Value, name: &str) -> Option<&'a Value> {
-    list(items).iter().find(|item| item["name"] == name)
-}
+    pub fn is_from_registry(&self) -> bool {
+        let source = self.source.as_deref().unwrap_or_default();
+        source.starts_with("registry+") || source.starts_with("sparse+")
+    }
 
-pub fn list(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
-}
-
-pub fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
+    pub fn is_warpsmith(&self) -> bool {
+        self.name.starts_with("warpsmith-")
+    }
 }

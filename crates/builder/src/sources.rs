@@ -3,12 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
 use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
 use crate::error::{Error, at};
-use crate::metadata::{self, is_from_registry, list, package_folder, text};
+use crate::metadata;
 use crate::toolchain::{RUSTC_VERSION, TARGET};
 use crate::wrapper::{self, Wrapper};
 
@@ -29,18 +28,18 @@ impl Sources {
     /// Asks cargo which packages reach the GPU. That works with any rustc, and without `rust-src`.
     pub fn find(wrapper: &Wrapper) -> Result<Self, Error> {
         let metadata = metadata::read(&wrapper.folder, &["--filter-platform", TARGET])?;
-        let package = |package: &Value| Package {
-            name: text(&package["name"]).to_owned(),
-            folder: package_folder(package),
-            is_local: !is_from_registry(package),
-            features: by_id(&metadata["resolve"]["nodes"], &package["id"])["features"].to_string(),
+        let package = |package: &metadata::Package| Package {
+            name: package.name.clone(),
+            folder: package.folder().to_owned(),
+            is_local: !package.is_from_registry(),
+            features: metadata.enabled_features(package).join(","),
         };
-        let mut packages: Vec<_> = list(&metadata["packages"]).iter().map(package).collect();
+        let mut packages: Vec<_> = metadata.packages.iter().map(package).collect();
         packages.retain(|package| package.name != wrapper::NAME);
         packages.sort_by(|a, b| a.name.cmp(&b.name));
 
         let mut hasher = Sha256::new();
-        for setting in [RUSTC_VERSION, wrapper::SOURCE, wrapper::PROFILE] {
+        for setting in [RUSTC_VERSION, wrapper::SOURCE, &format!("{:?}", wrapper::PROFILE)] {
             add_text(&mut hasher, setting.as_bytes());
         }
         // Crates from a registry are left out: `cargo install` ignores the lock file, and takes
@@ -80,10 +79,6 @@ impl Package {
     fn is_ours(&self) -> bool {
         self.is_local || self.name.starts_with("warpsmith-")
     }
-}
-
-fn by_id<'a>(items: &'a Value, id: &Value) -> &'a Value {
-    list(items).iter().find(|item| item["id"] == *id).unwrap_or(&Value::Null)
 }
 
 /// The Rust files of the package in `folder`, each with its path from there. Editors' backups and

@@ -5,20 +5,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
 use crate::error::{Error, at};
 use crate::kernel_crate::KernelCrate;
-use crate::metadata::{named, package_folder, text};
+use crate::manifest::{Dependencies, Dependency, Lib, Manifest, Package, Profile, Workspace};
 
 pub const NAME: &str = "gpu_program";
 
-pub const PROFILE: &str = r#"
-[profile.release]
-lto = "fat"
-codegen-units = 1
-panic = "abort"
-"#;
+pub const PROFILE: Profile = Profile { lto: "fat", codegen_units: 1, panic: "abort" };
 
 pub const SOURCE: &str = "#![no_std]
 extern crate kernels;
@@ -40,7 +33,7 @@ impl Wrapper {
     pub fn generate(kernels: &KernelCrate, out_dir: &Path) -> Result<Self, Error> {
         let folder = out_dir.join(NAME);
         fs::create_dir_all(&folder).map_err(at(&folder))?;
-        write_if_changed(&folder.join("Cargo.toml"), &manifest(kernels)?)?;
+        write_if_changed(&folder.join("Cargo.toml"), &manifest(kernels)?.to_toml()?)?;
         write_if_changed(&folder.join("lib.rs"), SOURCE)?;
         // With the outer build's versions there is nothing new to download.
         if let Ok(lock) = fs::read_to_string(kernels.workspace.join("Cargo.lock")) {
@@ -50,56 +43,32 @@ impl Wrapper {
     }
 }
 
-fn manifest(kernels: &KernelCrate) -> Result<String, Error> {
-    let device = named(&kernels.package["dependencies"], "warpsmith-device");
+fn manifest(kernels: &KernelCrate) -> Result<Manifest, Error> {
+    let device = kernels.package.dependency("warpsmith-device");
     let device = device.ok_or_else(|| Error::NoKernelCrate(kernels.folder()))?;
-    let device_source = match (device["path"].as_str(), text(&device["source"])) {
-        (Some(path), _) => path_source(Path::new(path)),
-        (None, source) => match source.strip_prefix("git+") {
-            Some(url) => git_source(url),
-            None => format!("version = {}", device["req"]),
-        },
+    let git = device.source.as_deref().and_then(|source| source.strip_prefix("git+"));
+    let device_source = match (&device.path, git) {
+        (Some(folder), _) => Dependency::at(folder),
+        (None, Some(url)) => Dependency::in_git(url),
+        (None, None) => Dependency { version: Some(device.req.clone()), ..Dependency::default() },
     };
-    let (name, kernels_source) = (&kernels.package["name"], path_source(&kernels.folder()));
-    let patch = |package: &Value| {
-        format!("{} = {{ {} }}\n", package["name"], path_source(&package_folder(package)))
+    let renamed = |key: &str, name: &str, source| {
+        (key.to_owned(), Dependency { package: Some(name.to_owned()), ..source })
     };
-    let patches: String = kernels.patches.iter().map(patch).collect();
-    Ok(format!(
-        r#"[package]
-name = "{NAME}"
-edition = "2024"
-
-[lib]
-path = "lib.rs"
-crate-type = ["staticlib"]
-
-[dependencies]
-kernels = {{ package = {name}, {kernels_source} }}
-device = {{ package = "warpsmith-device", {device_source} }}
-
-[patch.crates-io]
-{patches}
-[workspace]
-{PROFILE}"#
-    ))
-}
-
-fn path_source(folder: &Path) -> String {
-    format!("path = {}", quoted(&folder.to_string_lossy()))
-}
-
-/// Turns cargo's `URL?branch=main` back into `git = "URL", branch = "main"`.
-fn git_source(url: &str) -> String {
-    match url.split_once('?').and_then(|(url, query)| Some((url, query.split_once('=')?))) {
-        Some((url, (key, value))) => format!("git = {}, {key} = {}", quoted(url), quoted(value)),
-        None => format!("git = {}", quoted(url)),
-    }
-}
-
-/// A JSON string is a TOML string too, with the backslashes of a Windows path escaped.
-fn quoted(text: &str) -> String {
-    Value::from(text).to_string()
+    let normal = [
+        renamed("kernels", &kernels.package.name, Dependency::at(&kernels.folder())),
+        renamed("device", &device.name, device_source),
+    ];
+    let patches = kernels.patches.iter().map(|it| (it.name.clone(), Dependency::at(it.folder())));
+    Ok(Manifest {
+        package: Package { name: NAME.into(), edition: "2024".into(), ..Package::default() },
+        lib: Some(Lib { path: Some("lib.rs"), crate_type: Some(["staticlib"]), ..Lib::default() }),
+        dependencies: Dependencies { normal: normal.into(), ..Dependencies::default() },
+        patch: [("crates-io".into(), patches.collect())].into(),
+        workspace: Some(Workspace {}),
+        profile: [("release".into(), PROFILE)].into(),
+        ..Manifest::default()
+    })
 }
 
 /// Leaves an unchanged file's date alone, so that cargo does not rebuild for it.
