@@ -5,10 +5,10 @@ use std::path::Path;
 use walkdir::{DirEntry, WalkDir};
 
 use crate::error::{Error, at};
+use crate::files::write_if_changed;
 use crate::kernel_crate;
 use crate::manifest::{self, Dependencies, Lib, Manifest};
 use crate::metadata::{self, Dependency, Kind, Package};
-use crate::wrapper::write_if_changed;
 
 /// Writes `carried.rs`: a slice with each file's path, which starts with its package, and its bytes.
 pub fn write(names: &[&str], program: &Path, out_dir: &Path) -> Result<(), Error> {

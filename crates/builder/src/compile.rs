@@ -8,13 +8,14 @@ use crate::error::{Error, at};
 use crate::sources::Sources;
 use crate::toolchain::{self, TARGET};
 use crate::wrapper::{self, Wrapper};
-use crate::{Arch, directives, sysroot};
+use crate::{Arch, ptx, sysroot};
 
 /// The flags that shape the PTX. They reach every crate, `core` included.
 pub fn flags(arch: Arch) -> Vec<String> {
+    let (major, minor) = arch.ptx_version();
     vec![
         format!("-Ctarget-cpu={}", arch.name()),
-        format!("-Ctarget-feature={}", arch.ptx_feature()),
+        format!("-Ctarget-feature=+ptx{major}{minor}"),
         format!("--cfg=warpsmith_arch=\"{}\"", arch.name()),
         // This pass copies a barrier into both arms of a divergent branch (rust-lang/rust#137086).
         "-Zmir-enable-passes=-JumpThreading".into(),
@@ -65,7 +66,7 @@ fn module(
             .env("CARGO_BUILD_BUILD_DIR", &target_dir),
     )?;
     let ptx = fs::read_to_string(&assembly).map_err(at(&assembly))?;
-    Ok(Module { arch, ptx: directives::hoist(&ptx) })
+    Ok(Module { arch, ptx: ptx::Module::from_compiler(&ptx).text(arch) })
 }
 
 /// Panic locations put source paths into the PTX. These flags make them the same on any machine.

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use crate::Arch;
 use crate::error::Error;
+use crate::files::write_if_changed;
 use crate::sources::rust_files;
 use crate::toolchain::{Obstacle, RUSTC_VERSION};
-use crate::wrapper::write_if_changed;
 
 const FILE: &str = "warpsmith_ptx.rs";
 

@@ -24,12 +24,14 @@
 mod carry;
 mod checked_in;
 mod compile;
-mod directives;
 mod embed;
 mod error;
+mod files;
+mod hash;
 mod kernel_crate;
 mod manifest;
 mod metadata;
+mod ptx;
 mod sources;
 mod sysroot;
 mod toolchain;
@@ -38,6 +40,7 @@ mod wrapper;
 use std::env;
 use std::path::{Path, PathBuf};
 
+use checked_in::CheckedIn;
 use embed::{Module, Origin};
 use error::Error;
 use kernel_crate::{KernelCrate, Location};
@@ -67,11 +70,11 @@ impl Arch {
     }
 
     /// The oldest PTX that has its instructions, so that the oldest drivers accept it.
-    fn ptx_feature(self) -> &'static str {
+    fn ptx_version(self) -> (u32, u32) {
         match self {
-            Self::Sm75 => "+ptx63",
-            Self::Sm80 => "+ptx70",
-            Self::Sm90a => "+ptx80",
+            Self::Sm75 => (6, 3),
+            Self::Sm80 => (7, 0),
+            Self::Sm90a => (8, 0),
         }
     }
 }
@@ -161,6 +164,7 @@ impl Builder {
     fn modules(&self, wrapper: &Wrapper, mode: Mode) -> Result<(Vec<Module>, Origin), Error> {
         let sources = Sources::find(wrapper)?;
         sources.watch();
+        let checked_in = || sources.hash().map(|hash| CheckedIn::new(&wrapper.kernel_crate, hash));
 
         let rust_src = match mode {
             Mode::CheckedIn => Err(toolchain::Obstacle::Unwanted),
@@ -169,19 +173,19 @@ impl Builder {
         match (rust_src, mode) {
             (Ok(rust_src), _) => {
                 let modules = compile::modules(wrapper, &sources, &rust_src, &self.arches)?;
-                for module in &modules {
-                    match mode {
-                        Mode::Update => checked_in::write(wrapper, &sources, module)?,
-                        Mode::Check => checked_in::check(wrapper, &sources, module.arch)?,
-                        Mode::Auto | Mode::CheckedIn => {}
-                    }
+                if mode == Mode::Update {
+                    let checked_in = checked_in()?;
+                    modules.iter().try_for_each(|module| checked_in.write(module))?;
+                } else if mode == Mode::Check {
+                    let checked_in = checked_in()?;
+                    self.arches.iter().try_for_each(|&arch| checked_in.check(arch))?;
                 }
                 Ok((modules, Origin::Compiled))
             }
             (Err(obstacle), Mode::Update | Mode::Check) => Err(Error::CannotCompile(obstacle)),
             (Err(obstacle), Mode::Auto | Mode::CheckedIn) => {
-                let read = |&arch| checked_in::read(wrapper, &sources, arch);
-                match self.arches.iter().map(read).collect() {
+                let checked_in = checked_in()?;
+                match self.arches.iter().map(|&arch| checked_in.read(arch)).collect() {
                     Ok(modules) => {
                         println!("cargo::warning=using the checked-in PTX, because {obstacle}");
                         Ok((modules, Origin::CheckedIn(obstacle)))

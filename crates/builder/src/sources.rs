@@ -3,17 +3,16 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
 use crate::error::{Error, at};
+use crate::hash::Hash;
 use crate::metadata;
 use crate::toolchain::{RUSTC_VERSION, TARGET};
 use crate::wrapper::{self, Wrapper};
 
 pub struct Sources {
     pub packages: Vec<Package>,
-    hasher: Sha256,
 }
 
 pub struct Package {
@@ -37,23 +36,7 @@ impl Sources {
         let mut packages: Vec<_> = metadata.packages.iter().map(package).collect();
         packages.retain(|package| package.name != wrapper::NAME);
         packages.sort_by(|a, b| a.name.cmp(&b.name));
-
-        let mut hasher = Sha256::new();
-        for setting in [RUSTC_VERSION, wrapper::SOURCE, &format!("{:?}", wrapper::PROFILE)] {
-            add_text(&mut hasher, setting.as_bytes());
-        }
-        // Crates from a registry are left out: `cargo install` ignores the lock file, and takes
-        // whichever of their compatible versions is newest.
-        for package in &packages {
-            if package.is_ours() {
-                add_text(&mut hasher, format!("{} {}", package.name, package.features).as_bytes());
-                for (name, path) in rust_files(&package.folder)? {
-                    add_text(&mut hasher, name.as_bytes());
-                    add_text(&mut hasher, &fs::read(&path).map_err(at(&path))?);
-                }
-            }
-        }
-        Ok(Self { packages, hasher })
+        Ok(Self { packages })
     }
 
     /// Has cargo run the build script again when a source changes.
@@ -65,13 +48,19 @@ impl Sources {
         }
     }
 
-    /// A hash of the sources together with `extra`.
-    pub fn hash_with(&self, extra: &[&str]) -> String {
-        let mut hasher = self.hasher.clone();
-        for text in extra {
-            add_text(&mut hasher, text.as_bytes());
+    pub fn hash(&self) -> Result<Hash, Error> {
+        let profile = format!("{:?}", wrapper::PROFILE);
+        let mut hash = Hash::default().with(RUSTC_VERSION).with(wrapper::SOURCE).with(profile);
+        // Crates from a registry are left out: `cargo install` ignores the lock file, and takes
+        // whichever of their compatible versions is newest.
+        for package in self.packages.iter().filter(|package| package.is_ours()) {
+            hash = hash.with(&package.name).with(&package.features);
+            for (name, path) in rust_files(&package.folder)? {
+                let text = fs::read(&path).map_err(at(&path))?;
+                hash = hash.with(name).with(String::from_utf8_lossy(&text));
+            }
         }
-        hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+        Ok(hash)
     }
 }
 
@@ -94,10 +83,4 @@ pub fn rust_files(folder: &Path) -> Result<Vec<(String, PathBuf)>, Error> {
         }
     }
     Ok(files)
-}
-
-/// Ignores carriage returns, which git may add on Windows.
-fn add_text(hasher: &mut Sha256, text: &[u8]) {
-    text.split(|&byte| byte == b'\r').for_each(|piece| hasher.update(piece));
-    hasher.update([0]);
 }

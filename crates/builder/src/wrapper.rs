@@ -6,6 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, at};
+use crate::files::write_if_changed;
 use crate::kernel_crate::KernelCrate;
 use crate::manifest::{Dependencies, Dependency, Lib, Manifest, Package, Profile, Workspace};
 
@@ -69,12 +70,4 @@ fn manifest(kernels: &KernelCrate) -> Result<Manifest, Error> {
         profile: [("release".into(), PROFILE)].into(),
         ..Manifest::default()
     })
-}
-
-/// Leaves an unchanged file's date alone, so that cargo does not rebuild for it.
-pub fn write_if_changed(path: &Path, contents: &str) -> Result<(), Error> {
-    if fs::read_to_string(path).is_ok_and(|old| old == contents) {
-        return Ok(());
-    }
-    fs::write(path, contents).map_err(at(path))
 }

@@ -7,7 +7,7 @@ use crate::project::{KERNEL_FILE, LIBRARY_FILE, PTX_FILE, Project};
 use crate::rustc::{Rustc, pinned_version, touch_bare_sysroot};
 
 const OTHER_RUSTC: Rustc = Rustc::OfVersion("1.999.0");
-const STALE: &str = "kernels/ptx/sm_75.ptx is stale";
+const STALE: &str = "kernels/ptx/sm_75 is stale";
 const MISSING: &str = "there is no checked-in PTX";
 const ADD_RUST_SRC: &str = "rustup component add rust-src";
 const UPDATE: &str = "WARPSMITH_PTX=update cargo check";

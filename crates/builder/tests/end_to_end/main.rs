@@ -6,6 +6,7 @@
 mod checked_in;
 mod compiling;
 mod finding;
+mod kernel_files;
 mod project;
 mod rustc;
 
@@ -23,7 +24,9 @@ fn main() -> ExitCode {
     let required = env::var_os("WARPSMITH_REQUIRE_TOOLS").is_some_and(|value| value == "1");
     let ignored = !required && !rustc::can_compile_kernels();
     let with_rust_src =
-        [compiling::cases(), checked_in::cases(), finding::cases()].into_iter().flatten();
+        [compiling::cases(), checked_in::cases(), finding::cases(), kernel_files::cases()]
+            .into_iter()
+            .flatten();
     let mut trials: Vec<_> = with_rust_src.map(|trial| trial.with_ignored_flag(ignored)).collect();
     trials.extend(checked_in::cases_for_any_machine());
     trials.extend(finding::cases_for_any_machine());

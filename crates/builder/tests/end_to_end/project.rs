@@ -11,7 +11,7 @@ use crate::rustc::Rustc;
 
 pub const KERNEL_FILE: &str = "kernels/src/lib.rs";
 pub const LIBRARY_FILE: &str = "../library/src/lib.rs";
-pub const PTX_FILE: &str = "kernels/ptx/sm_75.ptx";
+pub const PTX_FILE: &str = "kernels/ptx/sm_75/fill.ptx";
 
 /// Its panics put three paths into the PTX: its own, the library's and `core`'s.
 const KERNEL: &str = "#![no_std]
@@ -93,8 +93,8 @@ impl Project {
         project.write(KERNEL_FILE, KERNEL);
         project.write("../library/Cargo.toml", library_manifest);
         project.write(LIBRARY_FILE, LIBRARY);
-        if project.has(PTX_FILE) {
-            fs::remove_file(project.folder.join(PTX_FILE)).unwrap();
+        if project.has("kernels/ptx") {
+            fs::remove_dir_all(project.folder.join("kernels/ptx")).unwrap();
         }
         project
     }
@@ -152,7 +152,7 @@ impl Project {
         log
     }
 
-    fn write(&self, file: &str, text: &str) {
+    pub fn write(&self, file: &str, text: &str) {
         let path = self.folder.join(file);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, text).unwrap();

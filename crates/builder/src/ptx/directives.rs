@@ -1,10 +1,11 @@
 //! Applies to the head of each entry what `#[kernel]` can only leave as comments in its body.
 //!
 //! Launch bounds belong between the parameters and the opening brace, and the alignment of a tensor
-//! map in its parameter's declaration.
+//! map in its parameter's declaration. LLVM's own comments are dropped on the way.
 
 const DIRECTIVE: &str = "// warpsmith-directive ";
 const ALIGN: &str = "// warpsmith-align ";
+const CALL: &str = " // callseq ";
 
 pub fn hoist(ptx: &str) -> String {
     let mut lines: Vec<String> = Vec::new();
@@ -19,6 +20,9 @@ pub fn hoist(ptx: &str) -> String {
             if let Some(line) = lines.iter_mut().rfind(|line| line.contains(&declared(8))) {
                 *line = line.replace(&declared(8), &declared(64));
             }
+        } else if matches!(trimmed.get(1..).and_then(|rest| rest.get(..CALL.len())), Some(CALL)) {
+            // This comment counts the calls of the whole module.
+            lines.push(format!("\t{}", &trimmed[..1]));
         } else if !matches!(trimmed, "// begin inline asm" | "// end inline asm") {
             // Only a function's own brace stands in the first column.
             if line == "{" {

@@ -1,0 +1,114 @@
+//! As much of a Cargo.toml as the builder writes.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use crate::error::Error;
+
+pub type Table<T> = BTreeMap<String, T>;
+
+#[derive(Default, Serialize)]
+pub struct Manifest {
+    pub package: Package,
+    pub lib: Option<Lib>,
+    #[serde(skip_serializing_if = "Table::is_empty")]
+    pub features: Table<Vec<String>>,
+    #[serde(flatten)]
+    pub dependencies: Dependencies,
+    #[serde(skip_serializing_if = "Table::is_empty")]
+    pub target: Table<Dependencies>,
+    /// By registry, then by package.
+    #[serde(skip_serializing_if = "Table::is_empty")]
+    pub patch: Table<Table<Dependency>>,
+    pub workspace: Option<Workspace>,
+    #[serde(skip_serializing_if = "Table::is_empty")]
+    pub profile: Table<Profile>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Package {
+    pub name: String,
+    pub description: Option<String>,
+    pub version: Option<String>,
+    pub edition: String,
+    pub license: Option<String>,
+    pub publish: bool,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Lib {
+    pub path: Option<&'static str>,
+    pub crate_type: Option<[&'static str; 1]>,
+    pub proc_macro: Option<bool>,
+}
+
+#[derive(Default, Serialize)]
+pub struct Dependencies {
+    #[serde(rename = "dependencies", skip_serializing_if = "Table::is_empty")]
+    pub normal: Table<Dependency>,
+    #[serde(rename = "build-dependencies", skip_serializing_if = "Table::is_empty")]
+    pub build: Table<Dependency>,
+}
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Dependency {
+    pub package: Option<String>,
+    pub version: Option<String>,
+    pub path: Option<PathBuf>,
+    /// `git`, and one of `branch`, `tag` and `rev`.
+    #[serde(flatten)]
+    pub git: Table<String>,
+    pub default_features: Option<bool>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub features: Vec<String>,
+    pub optional: Option<bool>,
+}
+
+#[derive(Serialize)]
+pub struct Workspace {}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub struct Profile {
+    pub lto: &'static str,
+    pub codegen_units: u32,
+    pub panic: &'static str,
+}
+
+impl Manifest {
+    pub fn to_toml(&self) -> Result<String, Error> {
+        toml::to_string(self).map_err(|cause| Error::Manifest(self.package.name.clone(), cause))
+    }
+}
+
+impl Dependency {
+    pub fn at(folder: &Path) -> Self {
+        Self { path: Some(folder.to_owned()), ..Self::default() }
+    }
+
+    /// Turns cargo's `URL?branch=main` back into `git = "URL", branch = "main"`.
+    pub fn in_git(source: &str) -> Self {
+        let (url, query) = source.split_once('?').unwrap_or((source, ""));
+        let keys = [("git", url)].into_iter().chain(query.split_once('='));
+        Self {
+            git: keys.map(|(key, value)| (key.into(), value.into())).collect(),
+            ..Self::default()
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_git_source_gets_its_branch_back() {
+        let toml = |source| toml::to_string(&Dependency::in_git(source)).unwrap();
+        assert_eq!(toml("file:///ours"), "git = \"file:///ours\"\n");
+        assert_eq!(toml("file:///ours?branch=next"), "branch = \"next\"\ngit = \"file:///ours\"\n");
+    }
+}

@@ -1,0 +1,93 @@
+//! PTX in a form where a kernel's text depends on nothing but that kernel.
+
+mod directives;
+mod item;
+mod names;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, HashSet};
+
+use item::{Item, Kind};
+
+use crate::Arch;
+
+/// Kernels, and the functions and variables that they use.
+pub struct Module {
+    items: BTreeMap<String, Item>,
+}
+
+impl Module {
+    pub fn from_compiler(assembly: &str) -> Self {
+        names::settle(item::parse(&directives::hoist(assembly)))
+    }
+
+    /// Joins texts that a `Module` wrote. What several of them hold is kept once.
+    pub fn from_texts<'a>(texts: impl IntoIterator<Item = &'a str>) -> Self {
+        Self::of(texts.into_iter().flat_map(item::parse))
+    }
+
+    fn of(items: impl IntoIterator<Item = Item>) -> Self {
+        Self { items: items.into_iter().map(|item| (item.name.clone(), item)).collect() }
+    }
+
+    pub fn text(&self, arch: Arch) -> String {
+        self.text_of(self.all(Kind::Kernel), arch)
+    }
+
+    /// Each kernel's name, and a whole module with just that kernel.
+    pub fn kernels(&self, arch: Arch) -> impl Iterator<Item = (&str, String)> {
+        self.all(Kind::Kernel).map(move |kernel| (&*kernel.name, self.text_of([kernel], arch)))
+    }
+
+    fn all(&self, kind: Kind) -> impl Iterator<Item = &Item> {
+        self.items.values().filter(move |item| item.kind == kind)
+    }
+
+    /// PTX wants everything declared before its use, and only functions can refer in a circle.
+    fn text_of<'a>(&'a self, kernels: impl IntoIterator<Item = &'a Item>, arch: Arch) -> String {
+        let used = self.used_by(self.all(Kind::Assembly).chain(kernels), |_| true);
+        let each = |kind| used.iter().copied().filter(move |item| item.kind == kind);
+        let variables = self.used_by(each(Kind::Variable), |item| item.kind == Kind::Variable);
+
+        let (major, minor) = arch.ptx_version();
+        let mut text =
+            format!(".version {major}.{minor}\n.target {}\n.address_size 64\n\n", arch.name());
+        text.extend(each(Kind::Function).map(Item::prototype));
+        text.extend(variables.iter().map(|item| &*item.text));
+        for item in [Kind::Assembly, Kind::Function, Kind::Kernel].into_iter().flat_map(each) {
+            text.extend(["\n", &item.text]);
+        }
+        text
+    }
+
+    /// The `roots` and all that they refer to through items that are `followed`, users last.
+    fn used_by<'a>(
+        &'a self,
+        roots: impl IntoIterator<Item = &'a Item>,
+        followed: fn(&Item) -> bool,
+    ) -> Vec<&'a Item> {
+        let (mut seen, mut list) = (HashSet::new(), Vec::new());
+        for root in roots {
+            self.visit(root, followed, &mut seen, &mut list);
+        }
+        list
+    }
+
+    fn visit<'a>(
+        &'a self,
+        item: &'a Item,
+        followed: fn(&Item) -> bool,
+        seen: &mut HashSet<&'a str>,
+        list: &mut Vec<&'a Item>,
+    ) {
+        if seen.insert(&item.name) {
+            // No kernel is ever called, and one may share its name with a word in a comment.
+            let used = item.words().filter_map(|word| self.items.get(word));
+            for used in used.filter(|used| used.kind != Kind::Kernel && followed(used)) {
+                self.visit(used, followed, seen, list);
+            }
+            list.push(item);
+        }
+    }
+}
