@@ -1,10 +1,15 @@
 //! Runs rustc's NVPTX back end, through a nested cargo.
 
-use std::path::Path;
-use std::{fs, thread};
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::thread;
 
+use serde::Deserialize;
+
+use crate::cache::Cache;
 use crate::embed::Module;
-use crate::error::{Error, at};
+use crate::error::Error;
+use crate::link::{self, Libraries};
 use crate::sources::Sources;
 use crate::toolchain::{self, TARGET};
 use crate::wrapper::{self, Wrapper};
@@ -21,18 +26,28 @@ pub fn flags(arch: Arch) -> Vec<String> {
         "-Zmir-enable-passes=-JumpThreading".into(),
         // An array stays in registers only if every loop that indexes it is fully unrolled.
         "-Cllvm-args=-unroll-threshold=20000".into(),
+        // An incremental build turns this off, and would get other instructions.
+        "-Zinline-mir=yes".into(),
+        // cargo's configuration may ask for line tables, which hold the paths of this machine.
+        "-Cdebuginfo=0".into(),
     ]
 }
 
 pub fn modules(
+    cache: &Cache,
     wrapper: &Wrapper,
     sources: &Sources,
     rust_src: &Path,
     arches: &[Arch],
 ) -> Result<Vec<Module>, Error> {
-    // Most of a cold build is `core`, which keeps one CPU core busy.
+    let mut options = short_paths(cache, wrapper, sources, rust_src);
+    options.push(format!("--sysroot={}", sysroot::build(cache, rust_src)?.display()));
+    // They would only bury an error: every crate is warned that the PTX version is unstable.
+    options.push("-Awarnings".into());
+    let options = &options;
+    // Each arch keeps one CPU core busy.
     thread::scope(|scope| {
-        let start = |&arch| scope.spawn(move || module(wrapper, sources, rust_src, arch));
+        let start = |&arch| scope.spawn(move || module(cache, wrapper, sources, options, arch));
         let builds: Vec<_> = arches.iter().map(start).collect();
         let finish = |build: thread::ScopedJoinHandle<_>| {
             build.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
@@ -42,44 +57,69 @@ pub fn modules(
 }
 
 fn module(
+    cache: &Cache,
     wrapper: &Wrapper,
     sources: &Sources,
-    rust_src: &Path,
+    options: &[String],
     arch: Arch,
 ) -> Result<Module, Error> {
-    let target_dir = wrapper.folder.join(arch.name());
-    let assembly = wrapper.folder.join(format!("{}.s", arch.name()));
-    let mut rustflags = flags(arch);
-    rustflags.extend(short_paths(wrapper, sources, rust_src));
-    // They would only bury an error: every crate is warned that the PTX version is unstable.
-    rustflags.push("-Awarnings".into());
-    let sysroot = sysroot::build(&target_dir, rust_src, &rustflags)?;
-    rustflags.push(format!("--sysroot={}", sysroot.display()));
-
-    toolchain::compile(
-        toolchain::cargo(&wrapper.folder)
-            .args(["rustc", "--quiet", "--release", "--target", TARGET])
-            .args(["--", &format!("--emit=asm={}", assembly.display())])
+    let rustflags = [&flags(arch), options].concat();
+    // Kernel crates share it, so that the device crate and the macros are compiled once.
+    let target_dir = cache.claim(arch.name())?;
+    let messages = toolchain::compile(
+        toolchain::cargo(wrapper.folder())
+            .args(["build", "--quiet", "--release", "--target", TARGET])
+            .arg("--message-format=json-render-diagnostics")
             .env("CARGO_ENCODED_RUSTFLAGS", rustflags.join("\x1f"))
-            .env("CARGO_TARGET_DIR", &target_dir)
+            .env("CARGO_TARGET_DIR", &target_dir.folder)
             // In a `build-dir` from the user's configuration, it would wait for the outer cargo.
-            .env("CARGO_BUILD_BUILD_DIR", &target_dir),
+            .env("CARGO_BUILD_BUILD_DIR", &target_dir.folder),
     )?;
-    let ptx = fs::read_to_string(&assembly).map_err(at(&assembly))?;
-    Ok(Module { arch, ptx: ptx::Module::from_compiler(&ptx).text(arch) })
+    let libraries = libraries(&messages, sources, &target_dir.folder);
+    let libraries = libraries.ok_or_else(|| Error::NoKernelCrate(wrapper.kernel_crate.clone()))?;
+    let assembly = link::assembly(wrapper, arch, &libraries, &rustflags)?;
+    Ok(Module { arch, ptx: ptx::Module::from_compiler(&assembly).text(arch) })
+}
+
+/// cargo's message that a crate is ready.
+#[derive(Deserialize)]
+struct Artifact {
+    package_id: String,
+    filenames: Vec<PathBuf>,
+}
+
+fn libraries(messages: &str, sources: &Sources, target_dir: &Path) -> Option<Libraries> {
+    let folders =
+        [target_dir.join(TARGET), target_dir.to_owned()].map(|it| it.join("release/deps"));
+    let is_library =
+        |file: &PathBuf| file.starts_with(&folders[0]) && file.extension() == Some("rlib".as_ref());
+    let artifacts = messages.lines().filter_map(|line| serde_json::from_str::<Artifact>(line).ok());
+    let library = |it: Artifact| Some((it.package_id, it.filenames.into_iter().find(is_library)?));
+    let mut by_package: BTreeMap<_, _> = artifacts.filter_map(library).collect();
+    by_package.retain(|id, _| sources.packages.iter().any(|package| package.id == *id));
+    Some(Libraries {
+        kernels: by_package.get(sources.direct.get("kernels")?)?.clone(),
+        device: by_package.get(sources.direct.get("device")?)?.clone(),
+        all: by_package.into_values().collect(),
+        folders,
+    })
 }
 
 /// Panic locations put source paths into the PTX. These flags make them the same on any machine.
 fn short_paths(
+    cache: &Cache,
     wrapper: &Wrapper,
     sources: &Sources,
     rust_src: &Path,
-) -> impl Iterator<Item = String> {
+) -> Vec<String> {
     // rustc applies the last rule that matches, so the general ones come first.
-    let mut rules = vec![(wrapper.workspace.clone(), String::new())];
-    rules.push((rust_src.to_owned(), "rust".into()));
-    rules.push((wrapper.folder.clone(), wrapper::NAME.into()));
+    let general = [
+        (&*wrapper.workspace, ""),
+        (rust_src, sysroot::SHORT_PATH),
+        (&cache.folder, wrapper::NAME),
+    ];
     let foreign = sources.packages.iter().filter(|p| !p.folder.starts_with(&wrapper.workspace));
-    rules.extend(foreign.map(|package| (package.folder.clone(), package.name.clone())));
-    rules.into_iter().map(|(from, to)| format!("--remap-path-prefix={}={to}", from.display()))
+    let rules =
+        general.into_iter().chain(foreign.map(|package| (&*package.folder, &*package.name)));
+    rules.map(|(from, to)| toolchain::remap(from, to)).collect()
 }

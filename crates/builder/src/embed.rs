@@ -50,10 +50,10 @@ pub fn write_modules(
     write_if_changed(&out_dir.join(FILE), &expression)
 }
 
-/// For a build that only makes documentation.
-pub fn write_no_modules(out_dir: &Path) -> Result<(), Error> {
-    let expression = r#"(&[], &[], "left out, because DOCS_RS is set", Some("unset DOCS_RS"))"#;
-    write_if_changed(&out_dir.join(FILE), expression)
+/// Names no source either: nothing would bring that list up to date when a file is removed.
+pub fn write_nothing(out_dir: &Path, because: &str, help: &str) -> Result<(), Error> {
+    let origin = format!("left out, because {because}");
+    write_if_changed(&out_dir.join(FILE), &format!("(&[], &[], {origin:?}, Some({help:?}))"))
 }
 
 /// Lets the build script succeed, and fails the crate that includes its output instead.

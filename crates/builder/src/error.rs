@@ -10,7 +10,9 @@ use crate::toolchain::Obstacle;
 pub enum Error {
     #[error("OUT_DIR is not set\nhelp: call `Builder::build` from a build script")]
     NotInBuildScript,
-    #[error("WARPSMITH_PTX is `{0}`\nhelp: use `update`, `check` or `checked-in`, or unset it")]
+    #[error(
+        "WARPSMITH_PTX is `{0}`\nhelp: use `update`, `check`, `checked-in` or `none`, or unset it"
+    )]
     UnknownMode(String),
     #[error(
         "there is no kernel crate at {0}\nhelp: give `Builder::new` the folder of its Cargo.toml"

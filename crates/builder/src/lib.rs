@@ -18,9 +18,11 @@
 //! | `update` | compile, and rewrite the checked-in PTX |
 //! | `check` | compile, and fail if the checked-in PTX is stale |
 //! | `checked-in` | do not compile |
+//! | `none` | embed no PTX, and do not run again when a kernel changes: only the emulator works |
 //!
 //! On docs.rs, which has no network for the nested cargo, it embeds no PTX.
 
+mod cache;
 mod carry;
 mod checked_in;
 mod compile;
@@ -29,6 +31,7 @@ mod error;
 mod files;
 mod hash;
 mod kernel_crate;
+mod link;
 mod manifest;
 mod metadata;
 mod ptx;
@@ -40,6 +43,7 @@ mod wrapper;
 use std::env;
 use std::path::{Path, PathBuf};
 
+use cache::Cache;
 use checked_in::CheckedIn;
 use embed::{Module, Origin};
 use error::Error;
@@ -88,13 +92,15 @@ enum Mode {
 }
 
 impl Mode {
-    fn from_env() -> Result<Self, Error> {
+    /// `None` if no PTX is wanted.
+    fn from_env() -> Result<Option<Self>, Error> {
         println!("cargo::rerun-if-env-changed=WARPSMITH_PTX");
         match &*env::var_os("WARPSMITH_PTX").unwrap_or_default().to_string_lossy() {
-            "" => Ok(Self::Auto),
-            "update" => Ok(Self::Update),
-            "check" => Ok(Self::Check),
-            "checked-in" => Ok(Self::CheckedIn),
+            "" => Ok(Some(Self::Auto)),
+            "update" => Ok(Some(Self::Update)),
+            "check" => Ok(Some(Self::Check)),
+            "checked-in" => Ok(Some(Self::CheckedIn)),
+            "none" => Ok(None),
             other => Err(Error::UnknownMode(other.to_owned())),
         }
     }
@@ -148,11 +154,18 @@ impl Builder {
         let out_dir = folder_in("OUT_DIR")?;
         println!("cargo::rerun-if-env-changed=DOCS_RS");
         if env::var_os("DOCS_RS").is_some() {
-            return embed::write_no_modules(&out_dir);
+            return embed::write_nothing(&out_dir, "DOCS_RS is set", "unset DOCS_RS");
         }
-        let mode = Mode::from_env()?;
-        let wrapper = Wrapper::generate(&KernelCrate::find(&self.kernel_crate)?, &out_dir)?;
-        match self.modules(&wrapper, mode) {
+        let Some(mode) = Mode::from_env()? else {
+            return embed::write_nothing(
+                &out_dir,
+                "WARPSMITH_PTX is `none`",
+                "unset WARPSMITH_PTX, and build again",
+            );
+        };
+        let cache = Cache::near(&out_dir);
+        let wrapper = Wrapper::generate(&KernelCrate::find(&self.kernel_crate)?, &cache)?;
+        match self.modules(&cache, &wrapper, mode) {
             Ok((modules, origin)) => {
                 embed::write_modules(&out_dir, &wrapper.kernel_crate, &modules, &origin)
             }
@@ -161,7 +174,12 @@ impl Builder {
         }
     }
 
-    fn modules(&self, wrapper: &Wrapper, mode: Mode) -> Result<(Vec<Module>, Origin), Error> {
+    fn modules(
+        &self,
+        cache: &Cache,
+        wrapper: &Wrapper,
+        mode: Mode,
+    ) -> Result<(Vec<Module>, Origin), Error> {
         let sources = Sources::find(wrapper)?;
         sources.watch();
         let checked_in = || sources.hash().map(|hash| CheckedIn::new(&wrapper.kernel_crate, hash));
@@ -172,7 +190,7 @@ impl Builder {
         };
         match (rust_src, mode) {
             (Ok(rust_src), _) => {
-                let modules = compile::modules(wrapper, &sources, &rust_src, &self.arches)?;
+                let modules = compile::modules(cache, wrapper, &sources, &rust_src, &self.arches)?;
                 if mode == Mode::Update {
                     let checked_in = checked_in()?;
                     modules.iter().try_for_each(|module| checked_in.write(module))?;

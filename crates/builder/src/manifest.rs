@@ -41,7 +41,6 @@ pub struct Package {
 #[serde(rename_all = "kebab-case")]
 pub struct Lib {
     pub path: Option<&'static str>,
-    pub crate_type: Option<[&'static str; 1]>,
     pub proc_macro: Option<bool>,
 }
 
@@ -71,17 +70,36 @@ pub struct Dependency {
 #[derive(Serialize)]
 pub struct Workspace {}
 
-#[derive(Debug, Serialize)]
+#[derive(Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct Profile {
+    pub opt_level: u32,
     pub lto: &'static str,
     pub codegen_units: u32,
     pub panic: &'static str,
+    pub package: Table<PackageProfile>,
+}
+
+#[derive(Serialize)]
+pub struct PackageProfile {
+    pub incremental: bool,
 }
 
 impl Manifest {
     pub fn to_toml(&self) -> Result<String, Error> {
         toml::to_string(self).map_err(|cause| Error::Manifest(self.package.name.clone(), cause))
+    }
+}
+
+impl Profile {
+    /// What cargo would pass to the rustc that links.
+    pub fn flags(&self) -> [String; 4] {
+        [
+            format!("-Copt-level={}", self.opt_level),
+            format!("-Clto={}", self.lto),
+            format!("-Ccodegen-units={}", self.codegen_units),
+            format!("-Cpanic={}", self.panic),
+        ]
     }
 }
 

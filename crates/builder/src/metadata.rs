@@ -61,6 +61,7 @@ pub struct Target {
 
 #[derive(Deserialize)]
 struct Resolve {
+    root: Option<String>,
     nodes: Vec<Node>,
 }
 
@@ -68,6 +69,13 @@ struct Resolve {
 struct Node {
     id: String,
     features: Vec<String>,
+    deps: Vec<Edge>,
+}
+
+#[derive(Deserialize)]
+struct Edge {
+    name: String,
+    pkg: String,
 }
 
 /// What cargo knows of the workspace around `folder`.
@@ -96,8 +104,20 @@ impl Metadata {
     }
 
     pub fn enabled_features(&self, package: &Package) -> &[String] {
-        let mut nodes = self.resolve.iter().flat_map(|resolve| &resolve.nodes);
-        nodes.find(|node| node.id == package.id).map_or(&[], |node| &node.features)
+        self.node(&package.id).map_or(&[], |node| &node.features)
+    }
+
+    /// The ids of the root package's dependencies, by the names that it has for them.
+    pub fn direct_dependencies(&self) -> BTreeMap<String, String> {
+        let root = self.resolve.as_ref().and_then(|resolve| self.node(resolve.root.as_ref()?));
+        root.iter()
+            .flat_map(|root| &root.deps)
+            .map(|it| (it.name.clone(), it.pkg.clone()))
+            .collect()
+    }
+
+    fn node(&self, id: &str) -> Option<&Node> {
+        self.resolve.as_ref()?.nodes.iter().find(|node| node.id == id)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Everything that the PTX is made from, and a hash of it.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -13,9 +14,12 @@ use crate::wrapper::{self, Wrapper};
 
 pub struct Sources {
     pub packages: Vec<Package>,
+    /// The ids of the wrapper's `kernels` and `device`.
+    pub direct: BTreeMap<String, String>,
 }
 
 pub struct Package {
+    pub id: String,
     pub name: String,
     pub folder: PathBuf,
     /// Whether it comes from a path or from git, and not from a registry.
@@ -26,8 +30,9 @@ pub struct Package {
 impl Sources {
     /// Asks cargo which packages reach the GPU. That works with any rustc, and without `rust-src`.
     pub fn find(wrapper: &Wrapper) -> Result<Self, Error> {
-        let metadata = metadata::read(&wrapper.folder, &["--filter-platform", TARGET])?;
+        let metadata = metadata::read(wrapper.folder(), &["--filter-platform", TARGET])?;
         let package = |package: &metadata::Package| Package {
+            id: package.id.clone(),
             name: package.name.clone(),
             folder: package.folder().to_owned(),
             is_local: !package.is_from_registry(),
@@ -36,7 +41,7 @@ impl Sources {
         let mut packages: Vec<_> = metadata.packages.iter().map(package).collect();
         packages.retain(|package| package.name != wrapper::NAME);
         packages.sort_by(|a, b| a.name.cmp(&b.name));
-        Ok(Self { packages })
+        Ok(Self { packages, direct: metadata.direct_dependencies() })
     }
 
     /// Has cargo run the build script again when a source changes.
@@ -49,7 +54,7 @@ impl Sources {
     }
 
     pub fn hash(&self) -> Result<Hash, Error> {
-        let profile = format!("{:?}", wrapper::PROFILE);
+        let profile = wrapper::PROFILE.flags().join(" ");
         let mut hash = Hash::default().with(RUSTC_VERSION).with(wrapper::SOURCE).with(profile);
         // Crates from a registry are left out: `cargo install` ignores the lock file, and takes
         // whichever of their compatible versions is newest.

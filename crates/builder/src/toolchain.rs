@@ -57,22 +57,27 @@ pub fn rust_src() -> Result<PathBuf, Obstacle> {
     Err(Obstacle::NoRustSrc)
 }
 
-/// Runs a rustc or a cargo that compiles for the GPU.
-pub fn compile(command: &mut Command) -> Result<(), Error> {
+/// Runs a rustc or a cargo that compiles for the GPU, and returns what it prints.
+pub fn compile(command: &mut Command) -> Result<String, Error> {
     // The back end's features are unstable; this unlocks them on the pinned stable compiler.
     let output = command.env("RUSTC_BOOTSTRAP", "1").output();
     let output = output.map_err(|error| Error::Io(command.get_program().into(), error))?;
     if !output.status.success() {
         return Err(Error::Compile(String::from_utf8_lossy(&output.stderr).into_owned()));
     }
-    Ok(())
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
+/// The flag that has rustc write `to` for `from` in every path.
+pub fn remap(from: &Path, to: &str) -> String {
+    format!("--remap-path-prefix={}={to}", from.display())
 }
 
 pub fn rustc() -> Command {
     Command::new(tool("RUSTC", "rustc"))
 }
 
-fn ask_rustc(question: &str) -> Option<String> {
+pub fn ask_rustc(question: &str) -> Option<String> {
     let output = rustc().arg(question).output().ok()?;
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }

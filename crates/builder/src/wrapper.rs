@@ -1,18 +1,24 @@
 //! The generated crate that links a kernel crate into a whole GPU program.
 //!
-//! It holds all that an ordinary library cannot: the crate type, the panic handler and the profile.
+//! It holds all that an ordinary library cannot: the panic handler and the profile. cargo builds its
+//! dependencies, under an empty library, and [`link`](crate::link) compiles its real source.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::error::{Error, at};
+use crate::cache::{Cache, Claim};
+use crate::error::Error;
 use crate::files::write_if_changed;
+use crate::hash::Hash;
 use crate::kernel_crate::KernelCrate;
-use crate::manifest::{Dependencies, Dependency, Lib, Manifest, Package, Profile, Workspace};
+use crate::manifest::{
+    Dependencies, Dependency, Lib, Manifest, Package, PackageProfile, Profile, Table, Workspace,
+};
 
 pub const NAME: &str = "gpu_program";
 
-pub const PROFILE: Profile = Profile { lto: "fat", codegen_units: 1, panic: "abort" };
+pub const PROFILE: Profile =
+    Profile { opt_level: 3, lto: "fat", codegen_units: 1, panic: "abort", package: Table::new() };
 
 pub const SOURCE: &str = "#![no_std]
 extern crate kernels;
@@ -24,23 +30,33 @@ fn panic(info: &core::panic::PanicInfo) -> ! {
 ";
 
 pub struct Wrapper {
-    pub folder: PathBuf,
+    claim: Claim,
     pub kernel_crate: PathBuf,
     /// Paths in the PTX are relative to it.
     pub workspace: PathBuf,
 }
 
 impl Wrapper {
-    pub fn generate(kernels: &KernelCrate, out_dir: &Path) -> Result<Self, Error> {
-        let folder = out_dir.join(NAME);
-        fs::create_dir_all(&folder).map_err(at(&folder))?;
-        write_if_changed(&folder.join("Cargo.toml"), &manifest(kernels)?.to_toml()?)?;
-        write_if_changed(&folder.join("lib.rs"), SOURCE)?;
-        // With the outer build's versions there is nothing new to download.
-        if let Ok(lock) = fs::read_to_string(kernels.workspace.join("Cargo.lock")) {
-            write_if_changed(&folder.join("Cargo.lock"), &lock)?;
+    pub fn generate(kernels: &KernelCrate, cache: &Cache) -> Result<Self, Error> {
+        let manifest = manifest(kernels)?.to_toml()?;
+        let key = Hash::default().with(&manifest).with(kernels.workspace.to_string_lossy()).short();
+        let claim = cache.claim(&format!("wrappers/{}-{key}", kernels.package.name))?;
+        let file = |name| claim.folder.join(name);
+        write_if_changed(&file("Cargo.toml"), &manifest)?;
+        write_if_changed(&file("lib.rs"), "#![no_std]\n")?;
+        // With the outer build's versions there is nothing new to download. cargo prunes its copy,
+        // so a second one shows whether there is anything new to copy.
+        if let Ok(lock) = fs::read_to_string(kernels.workspace.join("Cargo.lock"))
+            && !fs::read_to_string(file("outer.lock")).is_ok_and(|old| old == lock)
+        {
+            write_if_changed(&file("Cargo.lock"), &lock)?;
+            write_if_changed(&file("outer.lock"), &lock)?;
         }
-        Ok(Self { folder, kernel_crate: kernels.folder(), workspace: kernels.workspace.clone() })
+        Ok(Self { claim, kernel_crate: kernels.folder(), workspace: kernels.workspace.clone() })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.claim.folder
     }
 }
 
@@ -61,13 +77,16 @@ fn manifest(kernels: &KernelCrate) -> Result<Manifest, Error> {
         renamed("device", &device.name, device_source),
     ];
     let patches = kernels.patches.iter().map(|it| (it.name.clone(), Dependency::at(it.folder())));
+    // rustc then keeps the bitcode of an arch whose kernels an edit has not touched.
+    let incremental = (kernels.package.name.clone(), PackageProfile { incremental: true });
+    let profile = Profile { package: [incremental].into(), ..PROFILE };
     Ok(Manifest {
         package: Package { name: NAME.into(), edition: "2024".into(), ..Package::default() },
-        lib: Some(Lib { path: Some("lib.rs"), crate_type: Some(["staticlib"]), ..Lib::default() }),
+        lib: Some(Lib { path: Some("lib.rs"), ..Lib::default() }),
         dependencies: Dependencies { normal: normal.into(), ..Dependencies::default() },
         patch: [("crates-io".into(), patches.collect())].into(),
         workspace: Some(Workspace {}),
-        profile: [("release".into(), PROFILE)].into(),
+        profile: [("release".into(), profile)].into(),
         ..Manifest::default()
     })
 }

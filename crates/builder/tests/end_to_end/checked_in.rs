@@ -32,6 +32,7 @@ pub fn cases_for_any_machine() -> Vec<Trial> {
         with_none_to_use_the_error_says_what_to_install,
         optional_ptx_is_left_out_with_the_reason,
         check_and_update_never_pass_without_compiling,
+        none_embeds_nothing_and_ignores_edits,
         an_unknown_mode_is_refused,
     ]
 }
@@ -137,6 +138,19 @@ fn check_and_update_never_pass_without_compiling(project: &Project) {
     for mode in ["check", "update"] {
         project.fails(Rustc::WithoutRustSrc, mode, &["cannot compile the kernels", ADD_RUST_SRC]);
     }
+}
+
+fn none_embeds_nothing_and_ignores_edits(project: &Project) {
+    let mark = r#"std::fs::write("ran", "yes").unwrap(); Builder::new"#;
+    project.replace("build.rs", "Builder::new", mark);
+    let built = project.succeeds(Rustc::Real, "none");
+    assert_eq!(built.origin, "left out, because WARPSMITH_PTX is `none`");
+    assert_eq!((&*built.ptx, &*built.log), ("", ""));
+
+    project.replace("ran", "yes", "no");
+    project.replace(KERNEL_FILE, "12345", "54321");
+    project.succeeds(Rustc::Real, "none");
+    assert_eq!(project.read("ran"), "no");
 }
 
 fn an_unknown_mode_is_refused(project: &Project) {

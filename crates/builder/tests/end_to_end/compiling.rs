@@ -3,13 +3,16 @@
 use libtest_mimic::Trial;
 
 use crate::cases;
-use crate::project::{KERNEL_FILE, PTX_FILE, Project};
+use crate::project::{KERNEL_FILE, LIBRARY_FILE, PTX_FILE, Project};
 use crate::rustc::Rustc;
 
 pub fn cases() -> Vec<Trial> {
     cases![
         a_plain_build_is_silent_and_writes_no_source,
         an_edit_to_a_kernel_reaches_the_ptx,
+        an_edit_to_a_dependency_reaches_the_ptx,
+        an_edit_that_reaches_no_kernel_links_nothing,
+        another_out_dir_links_nothing,
         paths_in_the_ptx_are_relative,
         an_ordinary_error_is_shown_once_with_its_line,
         an_error_for_the_gpu_alone_is_shown_with_its_line,
@@ -29,6 +32,32 @@ fn an_edit_to_a_kernel_reaches_the_ptx(project: &Project) {
     project.replace(KERNEL_FILE, "12345", "54321");
     let ptx = project.succeeds(Rustc::Real, "").ptx;
     assert!(ptx.contains("54321") && !ptx.contains("12345"), "{ptx}");
+}
+
+fn an_edit_to_a_dependency_reaches_the_ptx(project: &Project) {
+    for inline in ["always", "never"] {
+        let library =
+            format!("#![no_std] #[inline({inline})] pub fn halve(x: u32) -> u32 {{ x ^ 777 }}");
+        project.write(LIBRARY_FILE, &library);
+        assert!(project.succeeds(Rustc::Real, "").ptx.contains(", 777;"));
+        project.replace(LIBRARY_FILE, "777", "888");
+        assert!(project.succeeds(Rustc::Real, "").ptx.contains(", 888;"));
+    }
+}
+
+fn an_edit_that_reaches_no_kernel_links_nothing(project: &Project) {
+    let newer =
+        "#[kernel(arch = \"sm_80\")] pub fn newer(out: VectorMut<u32>) { out.set(0, 777); }";
+    project.write(KERNEL_FILE, &(project.read(KERNEL_FILE) + newer));
+    let (ptx, linked_at) = (project.succeeds(Rustc::Real, "").ptx, project.linked_at());
+    project.replace(KERNEL_FILE, "777", "888");
+    assert_eq!((project.succeeds(Rustc::Real, "").ptx, project.linked_at()), (ptx, linked_at));
+}
+
+fn another_out_dir_links_nothing(project: &Project) {
+    let (ptx, linked_at) = (project.succeeds(Rustc::Real, "").ptx, project.linked_at());
+    project.replace("Cargo.toml", "[workspace]", "[features]\ndefault = []\n[workspace]");
+    assert_eq!((project.succeeds(Rustc::Real, "").ptx, project.linked_at()), (ptx, linked_at));
 }
 
 fn paths_in_the_ptx_are_relative(project: &Project) {

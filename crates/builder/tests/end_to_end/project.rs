@@ -1,11 +1,12 @@
 //! The project under test: one kernel, and a program that prints the PTX that it embeds.
 //!
 //! Every test gets the same folder, one test at a time. A project in another folder would have its
-//! own `OUT_DIR`, and would compile `core` again.
+//! own target folder, and would compile `core` again.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::SystemTime;
 
 use crate::rustc::Rustc;
 
@@ -112,6 +113,14 @@ impl Project {
         let text = self.read(file);
         assert!(text.contains(old), "{file} has no `{old}`");
         self.write(file, &text.replace(old, new));
+    }
+
+    /// When the builder last linked the kernels.
+    pub fn linked_at(&self) -> Option<SystemTime> {
+        let wrappers = fs::read_dir(self.folder.join("target/warpsmith-gpu/wrappers")).unwrap();
+        let dates =
+            wrappers.flat_map(|it| fs::metadata(it?.path().join("sm_75/program.s"))?.modified());
+        dates.max()
     }
 
     /// Sets a variable for the builder, and not for the outer cargo.
