@@ -144,7 +144,8 @@ pub static EXERCISES: &[Exercise] = exercises! {
         [AtMost(TILED_SECTORS, GlobalSectors),
          AtMost(MULTIPLY_ADDS / LANES * 9 / 8, SharedRequests)],
         "Keep the 16 x 16 threads, but give the block a 32 x 32 tile of C. A thread then keeps \
-         2 x 2 sums, and at each step two values of A and two of B serve four multiply-adds.";
+         2 x 2 accumulators, and at each step two values of A and two of B serve four \
+         multiply-adds.";
 
     fragments: Write, TensorCores, Product(matrices::product),
         [AtLeast(2 * MULTIPLY_ADDS, TensorCoreFlops)],
@@ -153,7 +154,7 @@ pub static EXERCISES: &[Exercise] = exercises! {
     lost_bits: Bug, TensorCores, Product(matrices::product_beyond_fp16),
         [AtLeast(2 * MULTIPLY_ADDS, TensorCoreFlops)],
         "What rounding took from a value, x - unpack(pack(x)), fits an fp16 of its own. Multiply \
-         those remainders by B too, into the same sums.";
+         those remainders by B too, into the same accumulators.";
 
     fused: Fast, Ptx, Vector(vectors::polynomial),
         [AtLeast(2 * (COEFFICIENTS.len() - 1) * COUNTED_LEN, FmaFlops)],
