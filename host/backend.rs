@@ -15,6 +15,7 @@ pub enum Backend {
 }
 
 /// What is known of a call when it returns.
+#[expect(clippy::large_enum_variant, reason = "a box would cost each call an allocation")]
 pub enum Outcome {
     Queued(Queued),
     Done(Breakdown),

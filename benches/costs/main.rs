@@ -1,4 +1,4 @@
-//! Fits the constants of `host/costs.rs`, by which `auto` picks a kernel and its slices.
+//! Fits the constants of `crates/ops/src/costs.rs`, by which `auto` picks a kernel and its slices.
 //!
 //! ```text
 //! cargo bench --bench costs -- measure > times.jsonl    # on a GPU, for about a minute

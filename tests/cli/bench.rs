@@ -14,7 +14,7 @@ pub fn all() -> Vec<Trial> {
         bad_arguments_are_found_before_the_gpu_is_missed,
         a_file_that_is_no_run_is_refused,
         no_gpu_is_no_reason_to_suggest_a_backend,
-        the_tables_show_peers_targets_and_skipped_cases,
+        the_tables_show_baselines_targets_and_skipped_cases,
         the_library_has_tables_of_its_own,
         a_filter_narrows_a_saved_run,
         every_form_is_made_from_a_saved_run,
@@ -96,7 +96,7 @@ fn no_gpu_is_no_reason_to_suggest_a_backend() {
     assert!(!stderr.contains("--backend"), "{stderr}");
 }
 
-fn the_tables_show_peers_targets_and_skipped_cases() {
+fn the_tables_show_baselines_targets_and_skipped_cases() {
     let phrases = [
         "split-mma 4000x4000x4000 1.00 128 cuBLAS SGEMM 2.50 2.50x 1.80x: met",
         "naive in CUDA C not installed",

@@ -73,8 +73,11 @@ fn doctor_names_the_card() {
 fn the_main_job_runs_on_the_tensor_cores() {
     let report = Machine::as_it_is().json("matmul 4000");
     assert_verified(&report, "gpu", "split-wgmma");
-    for peer in report["peers"].as_array().unwrap() {
-        assert!(report["relative_error"].as_f64() <= peer["relative_error"].as_f64(), "{report:#}");
+    for baseline in report["peers"].as_array().unwrap() {
+        assert!(
+            report["relative_error"].as_f64() <= baseline["relative_error"].as_f64(),
+            "{report:#}"
+        );
     }
 }
 
@@ -112,9 +115,9 @@ fn so_do_16_bit_floats() {
     for dtype in ["f16", "bf16"] {
         let report = Machine::as_it_is().json(&format!("matmul 1000 1001 1002 --dtype {dtype}"));
         assert_verified(&report, "gpu", "wgmma");
-        // A peer that was handed the wrong type or layout would be far off.
-        for peer in report["peers"].as_array().unwrap() {
-            assert!(peer["relative_error"].as_f64() < Some(1e-2), "{report:#}");
+        // A baseline that was handed the wrong type or layout would be far off.
+        for baseline in report["peers"].as_array().unwrap() {
+            assert!(baseline["relative_error"].as_f64() < Some(1e-2), "{report:#}");
         }
     }
 }

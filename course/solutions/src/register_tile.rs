@@ -1,4 +1,4 @@
-//! A thread keeps 2 x 2 sums, so four reads serve four multiply-adds, and not two.
+//! A thread keeps 2 x 2 accumulators, so four reads serve four multiply-adds, and not two.
 //!
 //! Its cells lie `SIDE` apart, so that neighbouring threads still touch neighbouring addresses.
 

@@ -15,24 +15,6 @@ use crate::toolchain::{self, TARGET};
 use crate::wrapper::{self, Wrapper};
 use crate::{Arch, ptx, sysroot};
 
-/// The flags that shape the PTX. They reach every crate, `core` included.
-pub fn flags(arch: Arch) -> Vec<String> {
-    let (major, minor) = arch.ptx_version();
-    vec![
-        format!("-Ctarget-cpu={}", arch.name()),
-        format!("-Ctarget-feature=+ptx{major}{minor}"),
-        format!("--cfg=warpsmith_arch=\"{}\"", arch.name()),
-        // This pass copies a barrier into both arms of a divergent branch (rust-lang/rust#137086).
-        "-Zmir-enable-passes=-JumpThreading".into(),
-        // An array stays in registers only if every loop that indexes it is fully unrolled.
-        "-Cllvm-args=-unroll-threshold=20000".into(),
-        // An incremental build turns this off, and would get other instructions.
-        "-Zinline-mir=yes".into(),
-        // cargo's configuration may ask for line tables, which hold the paths of this machine.
-        "-Cdebuginfo=0".into(),
-    ]
-}
-
 pub fn modules(
     cache: &Cache,
     wrapper: &Wrapper,
@@ -63,7 +45,7 @@ fn module(
     options: &[String],
     arch: Arch,
 ) -> Result<Module, Error> {
-    let rustflags = [&flags(arch), options].concat();
+    let rustflags = [&arch.flags(), options].concat();
     // Kernel crates share it, so that the device crate and the macros are compiled once.
     let target_dir = cache.claim(arch.name())?;
     let messages = toolchain::compile(

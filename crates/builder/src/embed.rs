@@ -5,8 +5,8 @@ use std::path::Path;
 use crate::Arch;
 use crate::error::Error;
 use crate::files::write_if_changed;
+use crate::obstacle::{Obstacle, RUSTC_VERSION};
 use crate::sources::rust_files;
-use crate::toolchain::{Obstacle, RUSTC_VERSION};
 
 const FILE: &str = "warpsmith_ptx.rs";
 

@@ -3,8 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::checked_in::Stale;
-use crate::toolchain::Obstacle;
+use crate::obstacle::{Obstacle, Stale};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

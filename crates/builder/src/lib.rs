@@ -22,6 +22,7 @@
 //!
 //! On docs.rs, which has no network for the nested cargo, it embeds no PTX.
 
+mod arch;
 mod cache;
 mod carry;
 mod checked_in;
@@ -34,6 +35,7 @@ mod kernel_crate;
 mod link;
 mod manifest;
 mod metadata;
+mod obstacle;
 mod ptx;
 mod sources;
 mod sysroot;
@@ -43,6 +45,7 @@ mod wrapper;
 use std::env;
 use std::path::{Path, PathBuf};
 
+pub use arch::Arch;
 use cache::Cache;
 use checked_in::CheckedIn;
 use embed::{Module, Origin};
@@ -50,38 +53,6 @@ use error::Error;
 use kernel_crate::{KernelCrate, Location};
 use sources::Sources;
 use wrapper::Wrapper;
-
-/// An instruction set to build a module for. The module holds the kernels that name it in
-/// `#[kernel(arch = ...)]`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Arch {
-    /// Turing and everything since; the default for a kernel.
-    Sm75,
-    /// Ampere and everything since.
-    Sm80,
-    /// Hopper alone.
-    Sm90a,
-}
-
-impl Arch {
-    fn name(self) -> &'static str {
-        match self {
-            Self::Sm75 => "sm_75",
-            Self::Sm80 => "sm_80",
-            Self::Sm90a => "sm_90a",
-        }
-    }
-
-    /// The oldest PTX that has its instructions, so that the oldest drivers accept it.
-    fn ptx_version(self) -> (u32, u32) {
-        match self {
-            Self::Sm75 => (6, 3),
-            Self::Sm80 => (7, 0),
-            Self::Sm90a => (8, 0),
-        }
-    }
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
@@ -185,7 +156,7 @@ impl Builder {
         let checked_in = || sources.hash().map(|hash| CheckedIn::new(&wrapper.kernel_crate, hash));
 
         let rust_src = match mode {
-            Mode::CheckedIn => Err(toolchain::Obstacle::Unwanted),
+            Mode::CheckedIn => Err(obstacle::Obstacle::Unwanted),
             _ => toolchain::rust_src(),
         };
         match (rust_src, mode) {

@@ -9,7 +9,8 @@ use walkdir::WalkDir;
 use crate::error::{Error, at};
 use crate::hash::Hash;
 use crate::metadata;
-use crate::toolchain::{RUSTC_VERSION, TARGET};
+use crate::obstacle::RUSTC_VERSION;
+use crate::toolchain::TARGET;
 use crate::wrapper::{self, Wrapper};
 
 pub struct Sources {

@@ -5,12 +5,12 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::Arch;
 use crate::cache::Cache;
 use crate::error::Error;
 use crate::files::{create_folder, write_if_changed};
 use crate::hash::Hash;
 use crate::toolchain::{self, TARGET};
-use crate::{Arch, compile};
 
 /// rustc demands a crate of this name. None of its code would reach the PTX, because it takes no
 /// part in link-time optimisation, so it may as well be empty.
@@ -33,7 +33,7 @@ pub const SHORT_PATH: &str = "rust";
 
 /// One sysroot serves every arch: it holds bitcode, and the link chooses the instructions.
 pub fn build(cache: &Cache, rust_src: &Path) -> Result<PathBuf, Error> {
-    let flags = compile::flags(Arch::Sm75);
+    let flags = Arch::Sm75.flags();
     // cargo does not watch the sysroot, so another one needs another path.
     let compiler = toolchain::ask_rustc("-vV").unwrap_or_default();
     let recipe =

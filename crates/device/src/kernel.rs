@@ -139,6 +139,10 @@ pub trait Param {
     /// The bytes that cross to the device, laid out alike on both sides.
     type Raw: Copy + Send + Sync + 'static;
 
+    /// Whether it is a reference, which a kernel must not keep beyond its launch.
+    #[doc(hidden)]
+    const BORROWS: bool = false;
+
     /// For a parameter that the hardware reads where the driver put it: notes that `address`.
     /// Asking for it aligns the parameter to 64 bytes, and takes `arch = "sm_90a"`.
     #[doc(hidden)]
@@ -170,10 +174,22 @@ pub unsafe trait Plain: Copy + Send + Sync + 'static {}
 
 /// Refuses, at compile time, a parameter that a PTX entry point cannot declare.
 #[doc(hidden)]
-pub const fn check_param<P: Param>(is_last: bool) {
+pub const fn check_param<P: Param>(is_last: bool, may_borrow: bool) {
+    // Behind an alias, the lifetime could be `'static`.
+    assert!(may_borrow || !P::BORROWS, "write this parameter as `&[T]`, with no alias or lifetime");
     assert!(align_of::<P::Raw>() <= 16, "a kernel's parameter is aligned to at most 16 bytes");
     // rustc leaves it out of the entry point, so each later one would get its neighbour's value.
     assert!(size_of::<P::Raw>() > 0 || is_last, "this parameter has no bytes; remove it");
+}
+
+/// Stops a kernel that another calls as a function, unless the launch is one that it allows. Its
+/// safety may rest on the shape of its block.
+#[doc(hidden)]
+#[track_caller]
+#[inline(always)]
+pub fn check_call(KernelInfo { block, cluster, .. }: KernelInfo, block_dim: Dim3) {
+    let is_allowed = cluster == 1 && block.is_none_or(|block| block == block_dim);
+    assert!(is_allowed, "a kernel was called as a function, from a launch that it does not allow");
 }
 
 /// A type that can be a `#[shared]` parameter.
@@ -268,22 +284,28 @@ impl<T: Plain> Param for T {
     }
 }
 
-macro_rules! params {
-    ($([$($generics:tt)*] $param:ty, |$raw:ident: $raw_type:ty| $rebuild:expr;)*) => {$(
-        impl<$($generics)*> Param for $param {
-            type Raw = $raw_type;
+macro_rules! pointers {
+    ($($pointer:ty),*) => {$(
+        impl<T: Pod> Param for $pointer {
+            type Raw = usize;
 
             #[inline(always)]
-            unsafe fn from_raw($raw: $raw_type) -> Self {
-                $rebuild
+            unsafe fn from_raw(address: usize) -> Self {
+                address as Self
             }
         }
     )*};
 }
 
-params! {
-    [T: Pod] *const T, |address: usize| address as *const T;
-    [T: Pod] *mut T, |address: usize| address as *mut T;
-    // SAFETY: the caller vouches for the memory, and any bytes are a valid `Pod`.
-    [T: Pod] &[T], |raw: RawVector| unsafe { core::slice::from_raw_parts(raw.address as _, raw.len) };
+pointers!(*const T, *mut T);
+
+impl<T: Pod> Param for &[T] {
+    type Raw = RawVector;
+    const BORROWS: bool = true;
+
+    #[inline(always)]
+    unsafe fn from_raw(raw: RawVector) -> Self {
+        // SAFETY: the caller vouches for the memory, and any bytes are a valid `Pod`.
+        unsafe { core::slice::from_raw_parts(raw.address as _, raw.len) }
+    }
 }

@@ -30,7 +30,6 @@ pub mod kernel;
 mod launch;
 pub mod math;
 mod matrix;
-#[doc(hidden)]
 pub mod panic_record;
 #[cfg(doctest)]
 mod refusals;

@@ -79,3 +79,100 @@
 //!     _: u8, _: u8, _: u8, _: u8, _: u8, _: u8, _: u8, _: u8, _: u8, _: u8, _: u8,
 //! ) {}
 //! ```
+//!
+//! A safe kernel that would keep a slice beyond its launch, however the type is spelled:
+//!
+//! ```compile_fail
+//! # use warpsmith_device::prelude::*;
+//! #[kernel]
+//! fn keeps(x: &'static [f32]) {}
+//! ```
+//!
+//! ```compile_fail,E0080
+//! # use warpsmith_device::prelude::*;
+//! type Forever = &'static [f32];
+//!
+//! #[kernel]
+//! fn keeps(x: Forever) {}
+//! ```
+//!
+//! ```compile_fail,E0080
+//! # use warpsmith_device::prelude::*;
+//! macro_rules! forever { () => { &'static [f32] } }
+//!
+//! #[kernel]
+//! fn keeps(x: forever!()) {}
+//! ```
+//!
+//! ```compile_fail,E0080
+//! # use warpsmith_device::prelude::*;
+//! #[kernel]
+//! fn keeps(x: <&'static [f32] as IntoSelf>::It) {}
+//!
+//! trait IntoSelf { type It; }
+//! impl<T> IntoSelf for T { type It = T; }
+//! ```
+//!
+//! ```compile_fail,E0521
+//! # use warpsmith_device::prelude::*;
+//! #[kernel]
+//! fn keeps(x: &[f32]) {
+//!     std::panic::panic_any(x);
+//! }
+//! ```
+//!
+//! A handle that would leave its thread, by way of a static, a panic or another thread:
+//!
+//! ```compile_fail,E0277
+//! # use warpsmith_device::prelude::*;
+//! static KEPT: std::sync::Mutex<Option<VectorMut<f32>>> = std::sync::Mutex::new(None);
+//! ```
+//!
+//! ```compile_fail,E0277
+//! # use warpsmith_device::prelude::*;
+//! #[kernel]
+//! fn throws(x: StridedMatrix<f32>) {
+//!     std::panic::panic_any(x);
+//! }
+//! ```
+//!
+//! ```compile_fail,E0277
+//! # use warpsmith_device::prelude::*;
+//! #[kernel]
+//! fn spawns(x: Matrix<f32>) {
+//!     std::thread::spawn(move || x.rows());
+//! }
+//! ```
+//!
+//! ```compile_fail,E0277
+//! # use warpsmith_device::prelude::*;
+//! #[kernel]
+//! fn spawns(#[shared] x: SharedTile<f32, 1, 1>) {
+//!     std::thread::spawn(move || x.get(0, 0));
+//! }
+//! ```
+//!
+//! ```compile_fail,E0277
+//! # use warpsmith_device::prelude::*;
+//! #[kernel]
+//! fn throws(x: warpsmith_device::hopper::tensor_map::TensorMap<u16, 8, 8, 0>) {
+//!     std::panic::panic_any(x);
+//! }
+//! ```
+//!
+//! A handle that is made up:
+//!
+//! ```compile_fail,E0133
+//! # use warpsmith_device::prelude::*;
+//! use warpsmith_device::kernel::{Param, RawVector};
+//! let x = Vector::<f32>::from_raw(RawVector { address: 16, len: 1 });
+//! ```
+//!
+//! ```compile_fail,E0133
+//! # use warpsmith_device::prelude::*;
+//! use warpsmith_device::kernel::{Kernel, RawVector};
+//! #[kernel]
+//! fn takes(x: &[f32]) {}
+//!
+//! takes::run_thread((RawVector { address: 16, len: 1 },));
+//! ```

@@ -11,8 +11,9 @@ use rustc_hash::FxHashMap;
 
 use crate::check::Ledger;
 use crate::journal::Journal;
+use crate::pause::Stop;
 use crate::profile::Profile;
-use crate::schedule::{Stop, Work};
+use crate::schedule::Work;
 use crate::worker_pool::WorkerPool;
 use crate::{Cause, Finding, Launch, Role, Settings, fold};
 

@@ -4,7 +4,10 @@ use std::fmt;
 use std::panic::Location;
 use std::time::Duration;
 
-use crate::{At, Element, Space};
+use crate::{Element, Space};
+
+/// The place in a kernel's source that an instruction was called from.
+pub type At = &'static std::panic::Location<'static>;
 
 /// A bug, with the first place at which it showed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

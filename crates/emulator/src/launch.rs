@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::{Memory, Strides};
+use crate::{Memory, Role, Strides};
 
 /// A kernel with its grid and its memory.
 pub struct Launch {
@@ -50,19 +50,6 @@ pub struct Argument {
     pub memory: Arc<Memory>,
     /// How the kernel reaches it.
     pub role: Role,
-}
-
-/// How a kernel reaches a buffer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    /// Through a read-only view.
-    Input,
-    /// Through a view that can be written.
-    Output,
-    /// Through a slice or `*const` pointer, unseen.
-    UnseenInput,
-    /// Through a `*mut` pointer, unseen.
-    UnseenOutput,
 }
 
 /// The two kinds of memory that threads have in common.

@@ -7,35 +7,34 @@
 //! `warpsmith-device` turns a kernel's instructions into calls to this crate, and
 //! `warpsmith-runtime` launches on it. Programs use those two, and not this.
 
+mod assignment;
 mod blocks;
 mod check;
 mod deprecated;
 mod fiber;
 mod finding;
-#[doc(hidden)]
+mod hardware;
 pub mod instructions;
 mod journal;
 mod launch;
 mod machine;
 mod memory;
+mod observe;
 mod panics;
+mod pause;
 pub mod profile;
 mod rendezvous;
+mod role;
 mod schedule;
 mod stall;
 mod strides;
 mod worker_pool;
 
 pub use blocks::{Outcome, run};
+use finding::At;
 pub use finding::{Cause, Finding, SourceLine, Witness, fold};
-pub use launch::{Argument, Element, Launch, Role, Settings, Space, Variable};
+use hardware::{SECTOR, WARP_SIZE, WARPGROUP_SIZE};
+pub use launch::{Argument, Element, Launch, Settings, Space, Variable};
 pub use memory::Memory;
+pub use role::Role;
 pub use strides::Strides;
-
-/// The place in a kernel's source that an instruction was called from.
-type At = &'static std::panic::Location<'static>;
-
-const WARP_SIZE: usize = 32;
-
-/// Global memory moves in pieces of this many bytes.
-const SECTOR: usize = 32;

@@ -3,10 +3,14 @@
 use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32};
+use std::sync::atomic::{AtomicBool, AtomicU32};
+use std::sync::{Mutex, MutexGuard, PoisonError, Weak};
 use std::{alloc, slice};
 
-use crate::SECTOR;
+use crate::{Role, SECTOR};
+
+/// A running launch reads and writes whole words, atomically, as a straggler may read at any time.
+const WORD: usize = size_of::<u32>();
 
 /// What the driver gives.
 const ALIGNMENT: usize = 256;
@@ -25,6 +29,14 @@ pub struct Memory {
     written: Vec<AtomicU32>,
     /// Spares looking at those bits.
     is_all_written: AtomicBool,
+    stragglers: Mutex<Vec<Straggler>>,
+}
+
+/// A thread that was given up on, and may go on using the memory.
+pub(crate) struct Straggler {
+    pub kernel: &'static str,
+    pub role: Role,
+    pub alive: Weak<dyn Send + Sync>,
 }
 
 // SAFETY: it owns its bytes, as a `Box` would.
@@ -45,12 +57,37 @@ impl Memory {
         // SAFETY: that many bytes were just allocated.
         unsafe { start.write_bytes(UNWRITTEN, padded) };
         written.resize_with(padded / SECTOR, AtomicU32::default);
-        Some(Self { start, len, layout, written, is_all_written: false.into() })
+        let (is_all_written, stragglers) = Default::default();
+        Some(Self { start, len, layout, written, is_all_written, stragglers })
     }
 
     /// The address of its first byte.
     pub fn address(&self) -> usize {
         self.start.as_ptr().expose_provenance()
+    }
+
+    /// The kernel of a thread that was given up on, if that may still write through a raw pointer.
+    /// Until it ends, nothing else may use the memory.
+    pub fn unseen_writer(&self) -> Option<&'static str> {
+        self.stragglers().iter().find(|it| it.role == Role::UnseenOutput).map(|it| it.kernel)
+    }
+
+    /// Likewise for one that holds any slice or pointer. Until it ends, nothing else may write.
+    pub fn unseen_user(&self) -> Option<&'static str> {
+        let is_unseen = |it: &&Straggler| matches!(it.role, Role::UnseenInput | Role::UnseenOutput);
+        self.stragglers().iter().find(is_unseen).map(|it| it.kernel)
+    }
+
+    pub(crate) fn add_straggler(&self, straggler: Straggler) {
+        self.stragglers().push(straggler);
+    }
+
+    fn stragglers(&self) -> MutexGuard<'_, Vec<Straggler>> {
+        let mut stragglers = self.stragglers.lock().unwrap_or_else(PoisonError::into_inner);
+        stragglers.retain(|straggler| straggler.alive.strong_count() > 0);
+        // What those that have ended did comes before what the caller does next.
+        std::sync::atomic::fence(std::sync::atomic::Ordering::Acquire);
+        stragglers
     }
 
     /// The contents of `range`.
@@ -62,17 +99,23 @@ impl Memory {
     /// Has `write` replace all of `range`.
     ///
     /// # Safety
-    /// Nothing else may use those bytes meanwhile.
+    /// Nothing else may use those bytes meanwhile, bar a view of a thread that was given up on.
     pub unsafe fn overwrite_range(&self, range: Range<usize>, write: impl FnOnce(&mut [u8])) {
-        // SAFETY: the caller's promise.
-        write(unsafe { slice::from_raw_parts_mut(self.start_of(&range), range.len()) });
+        if self.stragglers().is_empty() {
+            // SAFETY: the caller's promise.
+            write(unsafe { slice::from_raw_parts_mut(self.start_of(&range), range.len()) });
+        } else {
+            let mut bytes = self.range(range.clone()).to_vec();
+            write(&mut bytes);
+            range.clone().zip(bytes).for_each(|(offset, byte)| self.store(offset, byte));
+        }
         self.assume_written(range);
     }
 
     /// Makes `range` as if nothing had ever written it.
     ///
     /// # Safety
-    /// Nothing else may use those bytes meanwhile.
+    /// As for [`overwrite_range`](Self::overwrite_range).
     pub unsafe fn discard(&self, range: Range<usize>) {
         // SAFETY: the caller's promise.
         unsafe { self.overwrite_range(range.clone(), |bytes| bytes.fill(UNWRITTEN)) };
@@ -133,21 +176,40 @@ impl Memory {
     /// Copies out the bytes from `offset` on. The padding of the last sector may be read too.
     #[inline]
     pub(crate) fn read(&self, offset: usize, into: &mut [u8]) {
-        assert!(offset + into.len() <= self.layout.size());
-        // SAFETY: in range. Journals are applied between waves, when only a cluster that has been
-        // given up on can still be reading, and nothing comes of what it reads.
-        unsafe { self.start.add(offset).as_ptr().copy_to(into.as_mut_ptr(), into.len()) }
+        let load = |offset| self.word(offset).load(Relaxed).to_ne_bytes();
+        match into.as_chunks_mut::<WORD>() {
+            (words, []) if offset.is_multiple_of(WORD) => {
+                (0..).zip(words).for_each(|(nth, word)| *word = load(offset + nth * WORD));
+            }
+            _ => (offset..).zip(into).for_each(|(at, byte)| *byte = load(at)[at % WORD]),
+        }
     }
 
     /// Stores the bytes of a sector that `mask` names.
     pub(crate) fn write_sector(&self, offset: usize, bytes: &[u8; SECTOR], mask: u32) {
         self.written[offset / SECTOR].fetch_or(mask, Relaxed);
-        for (nth, &byte) in bytes.iter().enumerate().filter(|(nth, _)| mask >> nth & 1 == 1) {
-            // SAFETY: the sector exists, as `written` has an entry for it. The launch borrows its
-            // outputs mutably.
-            unsafe { AtomicU8::from_ptr(self.start.add(offset + nth).as_ptr()) }
-                .store(byte, Relaxed);
+        for (first, &word) in (0..).step_by(WORD).zip(bytes.as_chunks::<WORD>().0) {
+            match mask >> first & 0b1111 {
+                0b1111 => self.word(offset + first).store(u32::from_ne_bytes(word), Relaxed),
+                some => (0..WORD)
+                    .filter(|nth| some >> nth & 1 == 1)
+                    .for_each(|nth| self.store(offset + first + nth, word[nth])),
+            }
         }
+    }
+
+    fn store(&self, offset: usize, byte: u8) {
+        let mut bytes = self.word(offset).load(Relaxed).to_ne_bytes();
+        bytes[offset % WORD] = byte;
+        self.word(offset).store(u32::from_ne_bytes(bytes), Relaxed);
+    }
+
+    /// The word that holds the byte at `offset`.
+    #[inline]
+    fn word(&self, offset: usize) -> &AtomicU32 {
+        assert!(offset < self.layout.size());
+        // SAFETY: it is aligned, and inside the allocation, which is whole sectors.
+        unsafe { self.start.add(offset / WORD * WORD).cast().as_ref() }
     }
 }
 

@@ -1,77 +1,8 @@
 //! Instructions that a fixed set of threads must reach together.
 
-use std::cell::{Cell, RefCell};
-use std::ops::Range;
-
-use crate::check::{Clock, Gathering};
-use crate::machine::{Awaited, Cluster, Thread};
-use crate::{At, WARP_SIZE};
-
-const WARPGROUP_SIZE: usize = 4 * WARP_SIZE;
-
-/// Who must come.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Scope {
-    Warp,
-    Warpgroup,
-    Block,
-    Cluster,
-}
-
-#[derive(Default)]
-pub struct Rendezvous {
-    arrived: Cell<usize>,
-    round: Cell<u64>,
-    at: Cell<Option<At>>,
-    gathering: RefCell<Gathering>,
-    /// What the threads of the last barrier knew between them.
-    gathered: RefCell<Clock>,
-}
-
-/// What one lane hands to the others: at most the operands of an `mma`.
-pub type Offer = [u32; 6];
-
-/// The rendezvous inside a block.
-pub struct BlockRendezvous {
-    block: Rendezvous,
-    warpgroups: Vec<Rendezvous>,
-    warps: Vec<Warp>,
-}
-
-#[derive(Default)]
-struct Warp {
-    rendezvous: Rendezvous,
-    /// Two sets, used in turn: a fast lane may make its next offer before a slow one has read.
-    offers: RefCell<[Vec<Offer>; 2]>,
-}
-
-impl BlockRendezvous {
-    pub fn new(threads: usize) -> Self {
-        Self {
-            block: Rendezvous::default(),
-            warpgroups: (0..threads)
-                .step_by(WARPGROUP_SIZE)
-                .map(|_| Rendezvous::default())
-                .collect(),
-            warps: (0..threads).step_by(WARP_SIZE).map(|_| Warp::default()).collect(),
-        }
-    }
-}
-
-impl Cluster<'_> {
-    /// The threads that come to a rendezvous with thread `id`.
-    pub fn members(&self, scope: Scope, id: usize) -> Range<usize> {
-        let size = match scope {
-            Scope::Warp => WARP_SIZE,
-            Scope::Warpgroup => WARPGROUP_SIZE,
-            Scope::Block => self.threads_per_block,
-            Scope::Cluster => return 0..self.threads(),
-        };
-        let rank = id % self.threads_per_block;
-        let first = rank / size * size;
-        id - rank + first..id - rank + self.threads_per_block.min(first + size)
-    }
-}
+use crate::machine::{Offer, Rendezvous, Thread};
+use crate::pause::{Awaited, Scope};
+use crate::{At, WARP_SIZE, WARPGROUP_SIZE};
 
 impl Thread<'_> {
     /// Waits for the others. It does not order their accesses to memory, as a shuffle does not.
@@ -122,7 +53,7 @@ impl Thread<'_> {
         let rendezvous = self.rendezvous_of(scope);
         let round = rendezvous.round.get();
         self.cluster.note_progress();
-        self.record(|recorder| recorder.wait_at_rendezvous(self));
+        self.record(|recorder| recorder.wait_at_rendezvous(self.as_lane()));
         // A thread at another line than the others is not counted, so this round never ends.
         if rendezvous.at.get().is_none_or(|theirs| std::ptr::eq(theirs, at) || theirs == at) {
             rendezvous.at.set(Some(at));

@@ -3,13 +3,14 @@
 use std::collections::VecDeque;
 use std::time::Instant;
 
+use crate::assignment::Assignment;
 use crate::check::Checker;
 use crate::fiber::{Fiber, Stack, Turn};
 use crate::journal::Journal;
-use crate::machine::{self, Cluster, Pause, Thread, Wait};
+use crate::machine::{self, Cluster, Thread};
+use crate::pause::{Pause, Stop, Wait};
 use crate::profile::Profile;
-use crate::worker_pool::Assignment;
-use crate::{Cause, Finding, Witness, panics, stall};
+use crate::{Cause, Witness, panics, stall};
 
 /// All that a cluster leaves behind.
 #[derive(Default)]
@@ -22,18 +23,19 @@ pub struct Work {
     pub stop: Option<Stop>,
 }
 
-/// Why a cluster did not run to its end.
-pub enum Stop {
-    Fault(Box<Finding>),
-    /// It needs the clusters before it to have ended.
-    RunAgain,
-}
-
 pub fn run_cluster(assignment: &Assignment, stack: Option<&Stack<Pause>>) -> Work {
     let cluster = Cluster::new(assignment);
     let stack = stack.ok_or_else(|| Stop::Fault(cluster.finding(Cause::NoResources).into()));
     let stop = stack.and_then(|stack| take_turns(&cluster, assignment, stack)).err();
-    cluster.into_work(stop)
+    let Cluster { launch, nth, journal, checker, recorder, used_atomics, .. } = cluster;
+    Work {
+        cluster: nth,
+        journal: journal.into_inner(),
+        checker: checker.map(|checker| checker.into_inner().without_shared_memory()),
+        profile: recorder.map(|recorder| recorder.into_inner().finish(launch, nth)),
+        used_atomics: used_atomics.get(),
+        stop,
+    }
 }
 
 /// A GPU thread that is waiting.
@@ -53,7 +55,7 @@ fn take_turns(
     for id in 0..cluster.threads() {
         cluster.pulse.resume(id, None);
         // SAFETY: the scheduler is no fiber, and only a running thread reaches its `Thread`.
-        let turn = unsafe { stack.start(move |yielder| Thread::new(cluster, id, yielder).run()) };
+        let turn = unsafe { stack.start(move |yielder| run(&Thread::new(cluster, id, yielder))) };
         tasks.extend(after_turn(cluster, id, turn)?);
     }
     while !tasks.is_empty() {
@@ -77,6 +79,20 @@ fn take_turns(
         }
     }
     Ok(())
+}
+
+fn run(thread: &Thread) {
+    thread.enter_kernel();
+    (thread.cluster.launch.body)();
+    end(thread);
+}
+
+/// Kept out of `run`, whose frame is copied at every pause.
+#[inline(never)]
+fn end(thread: &Thread) {
+    thread.block.ended_threads.update(|count| count + 1);
+    thread.record(|recorder| recorder.end_thread(thread.as_lane()));
+    thread.check_visits();
 }
 
 fn after_turn<'a>(

@@ -1,7 +1,7 @@
 //! Says why no thread of a cluster can go on.
 
-use crate::machine::{Awaited, Cluster, Wait};
-use crate::rendezvous::Scope;
+use crate::machine::Cluster;
+use crate::pause::{Awaited, Scope, Wait};
 use crate::{Cause, Finding, Space};
 
 /// `waits` has every thread that has not ended, in order.

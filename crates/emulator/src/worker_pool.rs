@@ -1,22 +1,22 @@
 //! The CPU threads that run a wave of clusters, and the watch that is kept on them.
 //!
 //! A loop that calls no instruction never gives the emulator a chance to stop it. Its CPU thread is
-//! left behind, with nothing that it could still damage: it writes only to its own journal.
+//! left behind as a *straggler*. It writes only to its own journal, and keeps its buffers alive.
+//! Each [`Memory`](crate::Memory) knows of it, and keeps the host from racing with it.
 
-use std::panic::Location;
-use std::ptr;
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::thread;
 use std::time::{Duration, Instant};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
-
+use crate::assignment::{Assignment, Pulse, State};
 use crate::fiber::Stack;
-use crate::machine::Pause;
-use crate::schedule::{self, Stop, Work};
-use crate::{At, Cause, Finding, Launch, Settings, Witness, panics};
+use crate::memory::Straggler;
+use crate::pause::{Pause, Stop};
+use crate::schedule::{self, Work};
+use crate::{Cause, Finding, Launch, Settings, Witness, panics};
 
 /// A cluster past its deadline names its own loop best, so it is given up on only once its threads
 /// have not changed turns for this long.
@@ -28,16 +28,16 @@ const PATIENCE: Duration = Duration::from_millis(250);
 
 const LOOK_EVERY: Duration = Duration::from_millis(50);
 
-thread_local! {
-    static STACK: Option<Stack<Pause>> = Stack::new(Pause::Stop(Stop::RunAgain)).ok();
-}
+/// Where a worker sends each cluster's work, with its position in the wave.
+type Results = Sender<(usize, Work)>;
 
 pub struct WorkerPool<'a> {
     pub workers: usize,
     launch: &'a Arc<Launch>,
     settings: &'a Settings,
-    /// Made for each launch, so that what a kernel prints goes to the test that launched it.
-    threads: Option<ThreadPool>,
+    /// Made for each launch, so that what a kernel prints goes to the test that launched it. They
+    /// are not rayon's: a kernel that waited in rayon could have another started on its stack.
+    threads: Vec<Sender<(Arc<Wave>, Results)>>,
 }
 
 struct Wave {
@@ -50,68 +50,37 @@ struct Wave {
     pulses: Vec<Pulse>,
 }
 
-/// What a worker is doing. It has a cache line of its own, as every instruction writes to it.
-#[derive(Default)]
-#[repr(align(128))]
-pub struct Pulse {
-    state: Mutex<State>,
-    /// Whether its cluster has read an output that an earlier one might have written.
-    has_inherited: AtomicBool,
-    thread: AtomicUsize,
-    at: AtomicPtr<Location<'static>>,
-}
-
-#[derive(Clone, Copy, Default)]
-enum State {
-    #[default]
-    Between,
-    Running {
-        position: usize,
-        since: Instant,
-        last_overdue_round: Option<Instant>,
-    },
-    Done,
-}
-
-/// A worker's orders for one cluster.
-pub struct Assignment<'a> {
-    pub launch: &'a Launch,
-    pub settings: &'a Settings,
-    pub cluster: u64,
-    /// Whether all earlier clusters have been applied to memory.
-    pub is_next_in_order: bool,
-    pub is_wanted: &'a dyn Fn() -> bool,
-    pub pulse: &'a Pulse,
-}
-
 impl<'a> WorkerPool<'a> {
     pub fn new(launch: &'a Arc<Launch>, settings: &'a Settings, clusters: u64) -> Self {
         panics::install_hook();
         let workers = (rayon::current_num_threads() as u64).min(clusters).max(1) as usize;
-        Self { workers, launch, settings, threads: None }
+        Self { workers, launch, settings, threads: Vec::new() }
     }
 
     /// The work of `clusters`, up to the first that stopped or must be run again. `None` if no
     /// thread could be started.
     pub fn run(&mut self, clusters: Vec<u64>) -> Option<Vec<Work>> {
-        let new_pool = || ThreadPoolBuilder::new().num_threads(self.workers).build().ok();
-        let pool = self.threads.take().or_else(new_pool)?;
-        let pulses = (0..self.workers.min(clusters.len())).map(|_| Pulse::default()).collect();
+        let workers = self.workers.min(clusters.len());
+        for worker in self.threads.len()..workers {
+            self.threads.push(start_worker(worker)?);
+        }
+        let pulses = (0..workers).map(|_| Pulse::default()).collect();
         let (launch, settings) = (self.launch.clone(), self.settings.clone());
         let (next, end) = (0.into(), clusters.len().into());
         let wave = Arc::new(Wave { launch, settings, clusters, next, end, pulses });
 
         let (sender, receiver) = mpsc::channel();
-        for (worker, sender) in vec![sender; wave.pulses.len()].into_iter().enumerate() {
-            let wave = wave.clone();
-            pool.spawn(move || wave.work(&wave.pulses[worker], &sender));
+        for (thread, results) in self.threads.iter().zip(vec![sender; workers]) {
+            thread.send((wave.clone(), results)).ok()?;
         }
         let mut done: Vec<_> = wave.clusters.iter().map(|_| None).collect();
         loop {
             match receiver.recv_timeout(LOOK_EVERY) {
                 Ok((position, work)) => done[position] = Some(work),
-                Err(RecvTimeoutError::Disconnected) => break self.threads = Some(pool),
+                Err(RecvTimeoutError::Disconnected) => break,
                 Err(RecvTimeoutError::Timeout) if wave.give_up_on_the_stuck(&mut done) => {
+                    self.threads.clear();
+                    wave.note_stragglers();
                     break receiver.try_iter().for_each(|(at, work)| done[at] = Some(work));
                 }
                 Err(RecvTimeoutError::Timeout) => {}
@@ -121,8 +90,20 @@ impl<'a> WorkerPool<'a> {
     }
 }
 
+/// The thread ends when the sender is dropped.
+fn start_worker(worker: usize) -> Option<Sender<(Arc<Wave>, Results)>> {
+    let (sender, waves) = mpsc::channel::<(Arc<Wave>, Results)>();
+    let work = move || {
+        let stack = Stack::new(Pause::Stop(Stop::RunAgain)).ok();
+        for (wave, results) in waves {
+            wave.work(&wave.pulses[worker], stack.as_ref(), &results);
+        }
+    };
+    thread::Builder::new().spawn(work).ok().map(|_| sender)
+}
+
 impl Wave {
-    fn work(&self, pulse: &Pulse, results: &Sender<(usize, Work)>) {
+    fn work(&self, pulse: &Pulse, stack: Option<&Stack<Pause>>, results: &Results) {
         loop {
             let position = self.next.fetch_add(1, Relaxed);
             let is_wanted = || position < self.end.load(Relaxed);
@@ -140,7 +121,7 @@ impl Wave {
                 is_wanted: &is_wanted,
                 pulse,
             };
-            let work = STACK.with(|stack| schedule::run_cluster(&assignment, stack.as_ref()));
+            let work = schedule::run_cluster(&assignment, stack);
             *pulse.state() = State::Between;
             if work.stop.is_some() {
                 self.end.fetch_min(position + 1, Relaxed);
@@ -181,42 +162,24 @@ impl Wave {
         stuck > 0 && busy == 0
     }
 
-    fn stuck_work(&self, position: usize, pulse: &Pulse, deadline: Duration) -> Work {
-        let cluster = self.clusters[position];
-        // SAFETY: it is null, or came from a `&'static Location`.
-        let at = unsafe { pulse.at.load(Relaxed).as_ref() };
-        let place = self.launch.place(cluster, pulse.thread.load(Relaxed));
-        let finding = Finding::new(self.launch.kernel, Cause::EndlessLoop { deadline });
-        let fault = finding.with(Witness::new("last seen", place, at));
-        Work { cluster, stop: Some(Stop::Fault(Box::new(fault))), ..Work::default() }
-    }
-}
-
-impl Pulse {
-    /// Notes whose turn it is, and where it had got to.
-    #[inline]
-    pub fn resume(&self, thread: usize, at: Option<At>) {
-        self.thread.store(thread, Relaxed);
-        self.at.store(at.map_or(ptr::null(), ptr::from_ref).cast_mut(), Relaxed);
-    }
-
-    #[inline]
-    pub fn reach(&self, at: At) {
-        self.at.store(ptr::from_ref(at).cast_mut(), Relaxed);
-    }
-
-    #[inline]
-    pub fn note_inheritance(&self) {
-        self.has_inherited.store(true, Relaxed);
-    }
-
-    pub fn note_overdue_round(&self) {
-        if let State::Running { last_overdue_round, .. } = &mut *self.state() {
-            *last_overdue_round = Some(Instant::now());
+    /// A worker holds its wave until it is done with it.
+    fn note_stragglers(self: &Arc<Self>) {
+        for argument in &self.launch.arguments {
+            let (kernel, role) = (self.launch.kernel, argument.role);
+            argument.memory.add_straggler(Straggler {
+                kernel,
+                role,
+                alive: Arc::<Self>::downgrade(self),
+            });
         }
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    fn stuck_work(&self, position: usize, pulse: &Pulse, deadline: Duration) -> Work {
+        let cluster = self.clusters[position];
+        let (thread, at) = pulse.last_seen();
+        let place = self.launch.place(cluster, thread);
+        let finding = Finding::new(self.launch.kernel, Cause::EndlessLoop { deadline });
+        let fault = finding.with(Witness::new("last seen", place, at));
+        Work { cluster, stop: Some(Stop::Fault(Box::new(fault))), ..Work::default() }
     }
 }

@@ -2,21 +2,55 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote, quote_spanned};
-use syn::Index;
 use syn::spanned::Spanned;
+use syn::{FnArg, Index, ItemFn, Pat, PatType, Visibility, parse_quote};
 
 use crate::parse::{Kernel, Options, Param};
 
 pub fn expand(kernel: &Kernel) -> TokenStream {
-    let function = &kernel.function;
+    let function = if kernel.needs_call_check() {
+        checked_function(kernel)
+    } else {
+        inlined(&kernel.function)
+    };
     let (descriptor, entry) = (descriptor(kernel), entry(kernel));
+    quote!(#function #descriptor #entry)
+}
+
+fn inlined(function: &ItemFn) -> TokenStream {
     quote! {
         #[inline(always)]
         #[allow(clippy::too_many_arguments)]
         #function
-        #descriptor
-        #entry
     }
+}
+
+/// Moves the body to the descriptor, where a launch calls it unchecked. The function of the kernel's
+/// name, which is what other code calls, first checks the shape of the launch.
+fn checked_function(Kernel { function, .. }: &Kernel) -> TokenStream {
+    let name = &function.sig.ident;
+    let (mut front, mut body) = (function.clone(), function.clone());
+    let mut arguments = Vec::new();
+    for (index, input) in front.sig.inputs.iter_mut().enumerate() {
+        let FnArg::Typed(PatType { pat, .. }) = input else { continue };
+        let argument = match &**pat {
+            Pat::Ident(pattern) => pattern.ident.clone(),
+            _ => format_ident!("argument_{index}"),
+        };
+        **pat = parse_quote!(#argument);
+        arguments.push(argument);
+    }
+    let info = quote!(<#name as ::warpsmith_device::kernel::Kernel>::INFO);
+    front.block = parse_quote!({
+        ::warpsmith_device::kernel::check_call(#info, ::warpsmith_device::thread::block_dim());
+        #name::body(#(#arguments),*)
+    });
+    front.attrs.retain(|attribute| !attribute.path().is_ident("expect"));
+    front.attrs.push(parse_quote!(#[allow(dead_code)]));
+    body.attrs.retain(|attribute| !attribute.path().is_ident("doc"));
+    (body.vis, body.sig.ident) = (Visibility::Inherited, format_ident!("body"));
+    let (front, body) = (inlined(&front), inlined(&body));
+    quote!(#front impl #name { #body })
 }
 
 /// A braced struct lives in the type namespace alone, so it can share the function's name.
@@ -29,7 +63,7 @@ fn descriptor(kernel: &Kernel) -> TokenStream {
     let cluster = cluster.as_ref().map_or(quote!(1), |cluster| quote!(#cluster));
 
     let (mut passed, mut shared, mut arguments) = (Vec::new(), Vec::new(), Vec::new());
-    for Param { name, ty, is_shared } in &kernel.params {
+    for Param { name, ty, is_shared, .. } in &kernel.params {
         if *is_shared {
             let index = shared.len();
             shared.push(quote!(#device::SharedVariable::of::<#ty>(#name)));
@@ -43,13 +77,14 @@ fn descriptor(kernel: &Kernel) -> TokenStream {
         }
     }
 
-    let checks = passed.iter().enumerate().map(|(index, ty)| {
-        let is_last = index + 1 == passed.len();
-        quote_spanned!(ty.span()=> const _: () = #device::check_param::<#ty>(#is_last);)
+    let params = kernel.params.iter().filter(|param| !param.is_shared);
+    let checks = params.clone().enumerate().map(|(index, Param { ty, is_reference, .. })| {
+        let (is_last, may_borrow) = (index + 1 == passed.len(), *is_reference || !kernel.is_safe());
+        quote_spanned!(ty.span()=> const _: () = #device::check_param::<#ty>(#is_last, #may_borrow);)
     });
-    let names = kernel.params.iter().filter(|param| !param.is_shared).map(|param| &param.name);
-    let is_safe = kernel.function.sig.unsafety.is_none();
-    let safe = is_safe.then(|| quote!(unsafe impl #device::SafeKernel for #name {}));
+    let names = params.map(|param| &param.name);
+    let body = if kernel.needs_call_check() { quote!(Self::body) } else { quote!(#name) };
+    let safe = kernel.is_safe().then(|| quote!(unsafe impl #device::SafeKernel for #name {}));
     let doc = format!("Names the kernel [`{name}()`] in a launch.");
     quote! {
         #[doc = #doc]
@@ -72,7 +107,7 @@ fn descriptor(kernel: &Kernel) -> TokenStream {
             #[inline(always)]
             #[allow(unused_unsafe, unused_variables)]
             unsafe fn run_thread(raw: Self::Raw) {
-                unsafe { #name(#(#arguments),*) }
+                unsafe { #body(#(#arguments),*) }
             }
         }
         #safe

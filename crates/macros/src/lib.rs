@@ -20,7 +20,10 @@ use proc_macro::TokenStream;
 /// | `arch = "sm_90a"` | the instruction set that it needs: `"sm_75"` (the default), `"sm_80"` or this |
 ///
 /// A parameter marked `#[shared]` is shared memory. It takes no argument: every block gets its own.
-/// A kernel has at most 32 others.
+/// A kernel has at most 32 others. A slice is lent for the launch alone, so its type names no lifetime.
+///
+/// One kernel may call another as a function, but panics if that one asks for another block, or for a
+/// cluster.
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, function: TokenStream) -> TokenStream {
     parse::Kernel::parse(options.into(), function.into())

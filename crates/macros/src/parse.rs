@@ -21,6 +21,8 @@ pub struct Param {
     pub name: String,
     pub ty: Type,
     pub is_shared: bool,
+    /// Whether it is written as a reference, so that its lifetime is in plain sight.
+    pub is_reference: bool,
 }
 
 pub struct Options {
@@ -44,8 +46,9 @@ impl Kernel {
             let message = "a kernel returns nothing; write its result to a `VectorMut` instead";
             return Err(Error::new_spanned(ty, message));
         }
+        let is_safe = signature.unsafety.is_none();
         let params = signature.inputs.iter_mut().map(|input| match input {
-            FnArg::Typed(param) => Ok(Param::take_from(param)),
+            FnArg::Typed(param) => Param::take_from(param, is_safe),
             FnArg::Receiver(receiver) => {
                 Err(Error::new_spanned(receiver, "a kernel is a free function; remove `self`"))
             }
@@ -60,10 +63,19 @@ impl Kernel {
         }
         Ok(Self { function, params, options: Options::parse(options)? })
     }
+
+    pub fn is_safe(&self) -> bool {
+        self.function.sig.unsafety.is_none()
+    }
+
+    /// Whether safe code could call it from a launch that it was not written for.
+    pub fn needs_call_check(&self) -> bool {
+        self.is_safe() && (self.options.block.is_some() || self.options.cluster.is_some())
+    }
 }
 
 impl Param {
-    fn take_from(param: &mut PatType) -> Self {
+    fn take_from(param: &mut PatType, is_safe: bool) -> Result<Self> {
         let is_shared = param.attrs.extract_if(.., |a| a.path().is_ident("shared")).count() > 0;
         let name = match &*param.pat {
             Pat::Ident(pattern) => pattern.ident.to_string(),
@@ -72,9 +84,13 @@ impl Param {
         // The type is repeated outside the signature, where a lifetime cannot be left out.
         let mut ty = (*param.ty).clone();
         if let Type::Reference(reference) = &mut ty {
-            reference.lifetime = Some(Lifetime::new("'static", Span::call_site()));
+            let written = reference.lifetime.replace(Lifetime::new("'static", Span::call_site()));
+            if let Some(lifetime) = written.filter(|lifetime| is_safe && lifetime.ident != "_") {
+                let message = "a buffer is lent only until the kernel ends; remove this lifetime";
+                return Err(Error::new_spanned(lifetime, message));
+            }
         }
-        Self { name, ty, is_shared }
+        Ok(Self { name, is_reference: matches!(ty, Type::Reference(_)), ty, is_shared })
     }
 }
 

@@ -8,9 +8,10 @@ use std::ffi::c_void;
 use bytemuck::Pod;
 use warpsmith_device::kernel::{Param, Plain, RawMatrix, RawVector};
 use warpsmith_device::{Matrix, MatrixMut, Vector, VectorMut};
-use warpsmith_emulator::{Role, Strides};
+use warpsmith_emulator::Role;
 
-use crate::buffer::Memory;
+use crate::emulator::{HostMemory, View};
+use crate::memory::Memory;
 use crate::{Buffer, DeviceMatrix};
 
 /// A host value that can be passed for a kernel parameter of type `P`.
@@ -35,11 +36,14 @@ pub unsafe trait Arg<P: Param> {
 /// A buffer, as a kernel is to see it.
 pub struct Loan<'a> {
     pub(crate) memory: &'a Memory,
-    pub(crate) element_bytes: usize,
-    pub(crate) cols: Option<usize>,
-    /// For a strided view: its first element, and where its cells lie from there.
-    pub(crate) strided: Option<(usize, Strides)>,
-    pub(crate) role: Role,
+    pub(crate) is_aligned: bool,
+    pub(crate) view: View,
+}
+
+impl Loan<'_> {
+    pub(crate) fn on_host(&self) -> Option<(&HostMemory, View)> {
+        if let Memory::Emulator(memory) = self.memory { Some((memory, self.view)) } else { None }
+    }
 }
 
 // SAFETY: it names no memory.
@@ -56,8 +60,8 @@ unsafe impl<T: Plain> Arg<T> for T {
 
 macro_rules! memory {
     ($($arg:ty => $param:ty, $to_raw:expr, $role:ident $lend:ident;)*) => {$(
-        // SAFETY: a buffer is aligned, and is freed only after the work queued on its device. All
-        // of that work runs in order, and the borrow keeps writers out of this launch.
+        // SAFETY: a launch checks the alignment. A buffer is freed only after the work queued on its
+        // device, which runs in order, and the borrow keeps writers out of this launch.
         unsafe impl<T: Pod> Arg<$param> for $arg {
             fn to_raw(&self) -> <$param as Param>::Raw {
                 $to_raw(&**self)
@@ -83,15 +87,23 @@ memory! {
 }
 
 pub(crate) fn lend_vector<T: Pod>(buffer: &Buffer<T>, role: Role) -> Loan<'_> {
-    Loan { memory: &buffer.memory, element_bytes: size_of::<T>(), cols: None, strided: None, role }
+    let view = View { element_bytes: size_of::<T>(), cols: None, strided: None, role };
+    let is_aligned = buffer.address().is_multiple_of(align_of::<T>());
+    Loan { memory: &buffer.memory, is_aligned, view }
 }
 
 fn lend_matrix<T: Pod>(matrix: &DeviceMatrix<T>, role: Role) -> Loan<'_> {
-    Loan { cols: Some(matrix.cols()), ..lend_vector(matrix.buffer(), role) }
+    let loan = lend_vector(matrix.buffer(), role);
+    Loan { view: View { cols: Some(matrix.cols()), ..loan.view }, ..loan }
 }
 
 fn raw_vector<T: Pod>(buffer: &Buffer<T>) -> RawVector {
-    RawVector { address: buffer.address(), len: buffer.len() }
+    RawVector { address: start_of(buffer), len: buffer.len() }
+}
+
+/// Memory of no bytes has the address 0 on a GPU, which not even an empty slice may have.
+fn start_of<T: Pod>(buffer: &Buffer<T>) -> usize {
+    if buffer.address() == 0 { align_of::<T>().max(16) } else { buffer.address() }
 }
 
 fn raw_cells<T: Pod>(matrix: &DeviceMatrix<T>) -> RawVector {

@@ -5,51 +5,22 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
-use crate::device::Backend;
-use crate::emulator::HostMemory;
-use crate::gpu::GpuMemory;
-use crate::{Bytes, Device, Error, Result};
+use crate::memory::Memory;
+use crate::pool::Lease;
+use crate::{Bytes, Error, Result};
 
 /// An array in a device's global memory.
 pub struct Buffer<T> {
     pub(crate) memory: Memory,
+    /// What `memory` is a part of, if it came from a pool.
+    lease: Option<Lease>,
     len: usize,
     marker: PhantomData<T>,
 }
 
-pub(crate) enum Memory {
-    Gpu(GpuMemory),
-    Emulator(HostMemory),
-}
-
-impl Memory {
-    pub fn belongs_to(&self, device: &Device) -> bool {
-        match (self, &device.backend) {
-            (Self::Gpu(memory), Backend::Gpu { gpu, .. }) => memory.is_on(gpu),
-            (Self::Emulator(_), Backend::Emulator(_)) => true,
-            _ => false,
-        }
-    }
-}
-
 impl<T: Pod> Buffer<T> {
-    pub(crate) fn new(device: &Device, len: usize) -> Result<Self> {
-        let bytes = Bytes::of::<T>(len as u128);
-        let memory = match &device.backend {
-            Backend::Gpu { gpu, pool: Some(pool), .. } => Memory::Gpu(pool.lend(gpu, bytes)?),
-            Backend::Gpu { gpu, .. } => Memory::Gpu(GpuMemory::new(gpu, bytes)?),
-            Backend::Emulator(options) => Memory::Emulator(HostMemory::new(options, bytes)?),
-        };
-        Ok(Self::over(memory, len))
-    }
-
-    pub(crate) fn over(memory: Memory, len: usize) -> Self {
-        Self { memory, len, marker: PhantomData }
-    }
-
-    /// Whether it can be passed to the kernels of `device`.
-    pub fn is_on(&self, device: &Device) -> bool {
-        self.memory.belongs_to(device)
+    pub(crate) fn over(memory: Memory, lease: Option<Lease>, len: usize) -> Self {
+        Self { memory, lease, len, marker: PhantomData }
     }
 
     /// A second buffer over some of the same elements, if there can be one: they must start on a
@@ -63,13 +34,8 @@ impl<T: Pod> Buffer<T> {
             range.start.checked_mul(size_of::<T>())?..range.end.checked_mul(size_of::<T>())?;
         let is_fit =
             range.start <= range.end && range.end <= self.len && bytes.start.is_multiple_of(16);
-        let memory = match &self.memory {
-            // SAFETY: the bytes are inside, and the rest is the caller's promise.
-            Memory::Gpu(memory) if is_fit => Memory::Gpu(unsafe { memory.alias(bytes) }),
-            Memory::Emulator(memory) if is_fit => Memory::Emulator(memory.alias(bytes)),
-            _ => return None,
-        };
-        Some(Self::over(memory, range.len()))
+        // SAFETY: the bytes are inside, and the rest is the caller's promise.
+        is_fit.then(|| Self::over(unsafe { self.memory.alias(bytes) }, None, range.len()))
     }
 
     /// The same bytes as elements of another type, or `None` if some would be left over.
@@ -77,7 +43,7 @@ impl<T: Pod> Buffer<T> {
         let bytes = self.len * size_of::<T>();
         bytes
             .is_multiple_of(size_of::<U>())
-            .then(|| Buffer::over(self.memory, bytes / size_of::<U>()))
+            .then(|| Buffer::over(self.memory, self.lease, bytes / size_of::<U>().max(1)))
     }
 
     /// The number of elements.
@@ -92,21 +58,13 @@ impl<T: Pod> Buffer<T> {
 
     /// Its address on the device, for other libraries that work there.
     pub fn address(&self) -> usize {
-        match &self.memory {
-            Memory::Gpu(memory) => memory.address(),
-            Memory::Emulator(memory) => memory.address(),
-        }
+        self.memory.address()
     }
 
     /// Copies `values`, which must be as long as the buffer, from the host.
     pub fn write(&mut self, values: &[T]) -> Result<()> {
         self.check_len(values.len() as u128)?;
-        let bytes = bytemuck::cast_slice(values);
-        match &mut self.memory {
-            Memory::Gpu(memory) => return memory.write(bytes),
-            Memory::Emulator(memory) => memory.overwrite(|to| to.copy_from_slice(bytes)),
-        }
-        Ok(())
+        self.memory.write(bytemuck::cast_slice(values))
     }
 
     /// Queues setting every element to `value`.
@@ -118,22 +76,13 @@ impl<T: Pod> Buffer<T> {
     pub fn fill_as<U: Pod>(&mut self, value: U) -> Result<()> {
         let bytes = self.len * size_of::<T>();
         self.check_len(((bytes - bytes % size_of::<U>().max(1)) / size_of::<T>().max(1)) as u128)?;
-        match &mut self.memory {
-            Memory::Gpu(memory) => return memory.fill(bytemuck::bytes_of(&value)),
-            Memory::Emulator(memory) => {
-                memory.overwrite(|to| bytemuck::cast_slice_mut(to).fill(value))
-            }
-        }
-        Ok(())
+        if size_of::<U>() == 0 { Ok(()) } else { self.memory.fill(bytemuck::bytes_of(&value)) }
     }
 
     /// Declares its elements leftovers, as after `alloc`, so that the emulator's checks report a read
     /// that comes before the next write. On a GPU it does nothing.
     pub fn discard(&mut self) -> Result<()> {
-        if let Memory::Emulator(memory) = &mut self.memory {
-            memory.discard();
-        }
-        Ok(())
+        self.memory.discard()
     }
 
     /// Queues a copy of `other`, which must be as long. Between two devices it passes through the
@@ -156,13 +105,7 @@ impl<T: Pod> Buffer<T> {
     /// Like [`read`](Self::read), for as many of the first elements as `values` has room for.
     pub fn read_start(&self, values: &mut [T]) -> Result<()> {
         self.check_len(values.len().max(self.len) as u128)?;
-        let bytes = bytemuck::cast_slice_mut(values);
-        match &self.memory {
-            // SAFETY: the bytes are inside, and the alias ends with the call.
-            Memory::Gpu(memory) => return unsafe { memory.alias(0..bytes.len()) }.read(bytes),
-            Memory::Emulator(memory) => memory.read(bytes),
-        }
-        Ok(())
+        self.memory.read_start(bytemuck::cast_slice_mut(values))
     }
 
     /// Like [`read`](Self::read), into a new vector.

@@ -3,8 +3,7 @@
 
 use std::fmt;
 
-use crate::error::Bytes;
-use crate::gpu::{GpuInfo, Version};
+use crate::{Bytes, GpuInfo, Version};
 
 /// A card whose description is built in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,8 +9,11 @@ use cust::stream::Stream;
 use warpsmith_device::kernel::{Arch, Kernel, KernelInfo, SafeKernel};
 use warpsmith_device::{Dim3, Launch};
 
-use crate::buffer::Memory;
-use crate::gpu::{BusTimes, Gpu, GpuMemory, Marker, Modules, Occupancy, Pool};
+use crate::args::Loan;
+use crate::emulator::HostMemory;
+use crate::gpu::{BusTimes, Gpu, GpuMemory, Marker, Modules, Occupancy};
+use crate::memory::Memory;
+use crate::pool::Pool;
 use crate::{
     Args, Buffer, Bytes, Card, DeviceMatrix, EmulatorOptions, Error, GpuInfo, Ptx, Result,
 };
@@ -19,12 +22,13 @@ use crate::{emulator, limits};
 /// A GPU or the emulator. Work on it runs in the order in which it was queued.
 #[derive(Clone)]
 pub struct Device {
-    pub(crate) backend: Backend,
+    pool: Option<Arc<Pool>>,
+    backend: Backend,
 }
 
 #[derive(Clone)]
-pub(crate) enum Backend {
-    Gpu { modules: Arc<Modules>, pool: Option<Arc<Pool>>, gpu: Arc<Gpu> },
+enum Backend {
+    Gpu { modules: Arc<Modules>, gpu: Arc<Gpu> },
     Emulator(EmulatorOptions),
 }
 
@@ -41,28 +45,24 @@ impl Device {
     }
 
     fn open(ordinal: u32, stream: Option<Arc<Stream>>, ptx: Ptx) -> Result<Self> {
-        ptx.check_is_there()?;
+        ptx.check_can_run()?;
         let gpu = Arc::new(Gpu::open(ordinal, stream)?);
         Ok(Self::of(&gpu, Modules::new(&gpu, ptx)))
     }
 
     fn of(gpu: &Arc<Gpu>, modules: Modules) -> Self {
-        Self { backend: Backend::Gpu { modules: Arc::new(modules), pool: None, gpu: gpu.clone() } }
+        Self { pool: None, backend: Backend::Gpu { modules: Arc::new(modules), gpu: gpu.clone() } }
     }
 
-    /// The same device, for short-lived buffers. On a GPU, the memory of one that is dropped is
-    /// kept for the next, which spares both a wait and a call to the driver.
+    /// The same device, for short-lived buffers. The memory of one that is dropped is kept for the
+    /// next, which on a GPU spares both a wait and a call to the driver.
     pub fn with_pool(&self) -> Self {
-        let mut device = self.clone();
-        if let Backend::Gpu { pool, .. } = &mut device.backend {
-            *pool = Some(Arc::default());
-        }
-        device
+        Self { pool: Some(Arc::default()), backend: self.backend.clone() }
     }
 
     /// Frees what [`with_pool`](Self::with_pool) has kept.
     pub fn empty_pool(&self) {
-        if let Backend::Gpu { pool: Some(pool), .. } = &self.backend {
+        if let Some(pool) = &self.pool {
             pool.free_idle();
         }
     }
@@ -79,7 +79,7 @@ impl Device {
 
     /// The emulator, set up otherwise than by default.
     pub fn emulator_with(options: EmulatorOptions) -> Self {
-        Self { backend: Backend::Emulator(options) }
+        Self { pool: None, backend: Backend::Emulator(options) }
     }
 
     /// This GPU, with the same buffers and queue, running `ptx`, which is for `arch`, as its
@@ -102,7 +102,7 @@ impl Device {
     pub fn card(&self) -> Option<&GpuInfo> {
         match &self.backend {
             Backend::Gpu { gpu, .. } => Some(&gpu.info),
-            Backend::Emulator(options) => options.card.as_deref(),
+            Backend::Emulator(options) => options.card.as_ref().map(|card| &card.info),
         }
     }
 
@@ -119,7 +119,15 @@ impl Device {
 
     /// A buffer of `len` elements, which hold leftovers.
     pub fn alloc<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
-        Buffer::new(self, len)
+        let bytes = Bytes::of::<T>(len as u128);
+        let allocate = || match &self.backend {
+            Backend::Gpu { gpu, .. } => GpuMemory::new(gpu, bytes).map(Memory::Gpu),
+            Backend::Emulator(options) => HostMemory::new(options, bytes).map(Memory::Emulator),
+        };
+        let Some(pool) = &self.pool else { return Ok(Buffer::over(allocate()?, None, len)) };
+        // SAFETY: a buffer keeps the two together.
+        let (memory, lease) = unsafe { pool.lend(bytes, allocate) }?;
+        Ok(Buffer::over(memory, Some(lease), len))
     }
 
     /// A matrix whose elements hold leftovers.
@@ -136,7 +144,7 @@ impl Device {
         let gpu = self.as_gpu().ok_or(Error::ForeignMemory)?;
         // SAFETY: the caller's promise.
         let memory = unsafe { GpuMemory::borrowed(gpu, address, len * size_of::<T>()) }?;
-        Ok(Buffer::over(Memory::Gpu(memory.ok_or(Error::ForeignMemory)?), len))
+        Ok(Buffer::over(Memory::Gpu(memory.ok_or(Error::ForeignMemory)?), None, len))
     }
 
     /// A buffer with a copy of `values`.
@@ -202,10 +210,7 @@ impl Device {
             A::pointers(raw)
         }
         let (mut raw, loans) = (args.to_raw(), args.loans());
-        if !loans.iter().flatten().all(|loan| loan.memory.belongs_to(self)) {
-            return Err(Error::ForeignBuffer { kernel: K::INFO.name });
-        }
-        self.check_launch(&K::INFO, launch)?;
+        self.check_launch(&K::INFO, launch, &loans)?;
         if launch.grid.count() == 0 {
             return Ok(());
         }
@@ -215,12 +220,29 @@ impl Device {
                 Backend::Gpu { modules, .. } => {
                     modules.launch(&K::INFO, launch, &pointers(&args, &mut raw))
                 }
-                Backend::Emulator(emulator) => emulator.launch::<K>(launch, raw, &loans),
+                Backend::Emulator(options) => {
+                    let buffers = loans.iter().map(|loan| loan.as_ref()?.on_host());
+                    emulator::launch::<K>(options, launch, raw, buffers)
+                }
             }
         }
     }
 
-    fn check_launch(&self, kernel: &KernelInfo, launch: Launch) -> Result<()> {
+    fn check_launch(
+        &self,
+        kernel: &KernelInfo,
+        launch: Launch,
+        loans: &[Option<Loan>],
+    ) -> Result<()> {
+        for (name, loan) in kernel.params.iter().zip(loans) {
+            let Some(loan) = loan else { continue };
+            if !self.has(loan.memory) {
+                return Err(Error::ForeignBuffer { kernel: kernel.name });
+            }
+            if !loan.is_aligned {
+                return Err(Error::Misaligned { kernel: kernel.name, parameter: name });
+            }
+        }
         let card = self.card();
         card.map_or(Ok(()), |card| card.check_runs(kernel.name, kernel.arch))?;
         let most_shared = card.map_or(emulator::MAX_SHARED_BYTES, |card| card.shared_bytes);
@@ -248,11 +270,26 @@ impl Device {
         Ok(Timing(Clock::Gpu { start, end: Marker::record(gpu)? }))
     }
 
+    fn has(&self, memory: &Memory) -> bool {
+        match (memory, &self.backend) {
+            (Memory::Gpu(memory), Backend::Gpu { gpu, .. }) => memory.is_on(gpu),
+            (Memory::Emulator(_), Backend::Emulator(_)) => true,
+            _ => false,
+        }
+    }
+
     pub(crate) fn as_gpu(&self) -> Option<&Arc<Gpu>> {
         match &self.backend {
             Backend::Gpu { gpu, .. } => Some(gpu),
             Backend::Emulator(_) => None,
         }
+    }
+}
+
+impl<T: Pod> Buffer<T> {
+    /// Whether it can be passed to the kernels of `device`.
+    pub fn is_on(&self, device: &Device) -> bool {
+        device.has(&self.memory)
     }
 }
 

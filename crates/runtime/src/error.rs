@@ -1,11 +1,10 @@
 //! What can go wrong, and what to do about it.
 
-use std::fmt;
 use std::ops::Range;
 
 use warpsmith_device::kernel::Arch;
 
-use crate::{Finding, Version};
+use crate::{Bytes, Finding, Version};
 
 /// A result with the runtime's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -33,6 +32,8 @@ pub enum Error {
     NoPtx { kernel: &'static str, arch: Arch },
     #[error("this program's GPU code was {origin}")]
     PtxLeftOut { origin: &'static str, help: &'static str },
+    #[error("PTX from `Ptx::new` cannot be run, as nothing vouches for it")]
+    UntrustedPtx,
     #[error("not enough memory on {place}: {needed} needed, {free} free")]
     OutOfMemory { place: String, needed: Bytes, free: Bytes },
     #[error("the driver has no memory left to {action}")]
@@ -53,10 +54,14 @@ pub enum Error {
     UnfitForTensorMap { rows: usize, cols: usize, element_bytes: usize },
     #[error("`{kernel}` was given a buffer of another device")]
     ForeignBuffer { kernel: &'static str },
+    #[error("the buffer for `{parameter}` of `{kernel}` is not aligned for its elements")]
+    Misaligned { kernel: &'static str, parameter: &'static str },
     #[error("the memory is not that of this device")]
     ForeignMemory,
     #[error("the stream is not one of the primary context of GPU {ordinal}")]
     ForeignStream { ordinal: u32 },
+    #[error("a thread of `{kernel}` that was given up on may still use this buffer")]
+    HeldByStraggler { kernel: &'static str },
     #[error(transparent)]
     Fault(#[from] Box<Finding>),
     /// The GPU stopped a kernel that did not panic, for instance at an illegal address.
@@ -79,6 +84,7 @@ impl Error {
             }
             Self::NoPtx { .. } => "build the kernel's crate and `arch` in build.rs",
             Self::PtxLeftOut { help, .. } => help,
+            Self::UntrustedPtx => "use `include_ptx!`, or the unsafe `Ptx::new_unchecked`",
             Self::OutOfMemory { .. } | Self::DriverOutOfMemory { .. } | Self::HostAllocation(_) => {
                 "use a smaller problem, or stop other programs that hold memory there"
             }
@@ -93,9 +99,11 @@ impl Error {
             Self::ForeignBuffer { .. } | Self::ForeignMemory => {
                 "allocate the buffer on the device that launches"
             }
+            Self::Misaligned { .. } => "use elements that are aligned to 16 bytes at most",
             Self::ForeignStream { .. } => {
                 "make the stream after `cust::context::Context::new` for that GPU"
             }
+            Self::HeldByStraggler { .. } => "end the loop in that kernel, or use another buffer",
             Self::Fault(fault) => fault.cause.help(),
             Self::Crash(_) => {
                 "run it in the emulator, or under compute-sanitizer, to find the line"
@@ -128,36 +136,6 @@ impl NoGpu {
             Self::NoDevice => "check `nvidia-smi`, and that CUDA_VISIBLE_DEVICES hides no card",
             Self::DriverTooOld { .. } => "update the NVIDIA driver to version 470 or later",
             Self::DriverFailed(_) => "check `nvidia-smi`; after a driver update, reboot",
-        }
-    }
-}
-
-/// An amount of memory. It is 128 bits wide so that sizes which no machine has can still be shown.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Bytes(pub u128);
-
-impl Bytes {
-    /// The size of `count` values of `T`.
-    pub fn of<T>(count: u128) -> Self {
-        Self(count.saturating_mul(size_of::<T>() as u128))
-    }
-}
-
-impl std::ops::Add for Bytes {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self(self.0.saturating_add(other.0))
-    }
-}
-
-impl fmt::Display for Bytes {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let bytes = self.0;
-        let units = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB")];
-        match units.into_iter().find(|(size, _)| bytes as f64 >= *size) {
-            Some((size, unit)) => write!(f, "{bytes} bytes ({:.1} {unit})", bytes as f64 / size),
-            None => write!(f, "{bytes} bytes"),
         }
     }
 }

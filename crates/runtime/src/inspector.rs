@@ -1,13 +1,10 @@
 //! An emulator that keeps notes on what is launched on it.
 
-use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use warpsmith_emulator::{Argument, Outcome, Role, fold};
-
+use crate::emulator::Log;
 use crate::profile::Profile;
-use crate::{Device, EmulatorOptions, Finding};
+use crate::{Device, EmulatorOptions, Finding, Unseen};
 
 /// Far more than a block of a test takes.
 const DEFAULT_DEADLINE: Duration = Duration::from_secs(10);
@@ -35,16 +32,6 @@ const DEFAULT_DEADLINE: Duration = Duration::from_secs(10);
 pub struct Inspector {
     options: EmulatorOptions,
     log: Log,
-}
-
-/// An argument that the emulator cannot watch, as it is a plain slice or pointer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Unseen {
-    /// The kernel's name.
-    pub kernel: &'static str,
-    /// The parameter's.
-    pub parameter: &'static str,
 }
 
 impl Inspector {
@@ -100,50 +87,5 @@ impl Inspector {
     /// The arguments that neither the findings nor the profiles cover.
     pub fn unseen(&self) -> Vec<Unseen> {
         self.log.notes().unseen.clone()
-    }
-}
-
-impl fmt::Display for Unseen {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { kernel, parameter } = self;
-        write!(f, "`{parameter}` of `{kernel}` is a slice or pointer, so its accesses are not seen")
-    }
-}
-
-#[derive(Clone, Default)]
-pub(crate) struct Log(Arc<Mutex<Notes>>);
-
-#[derive(Default)]
-struct Notes {
-    findings: Vec<Finding>,
-    profiles: Vec<Profile>,
-    unseen: Vec<Unseen>,
-}
-
-impl Log {
-    pub fn note_arguments(&self, kernel: &'static str, arguments: &[Argument]) {
-        let mut notes = self.notes();
-        for Argument { variable, role, .. } in arguments {
-            let unseen = Unseen { kernel, parameter: variable.name };
-            if matches!(role, Role::UnseenInput | Role::UnseenOutput)
-                && !notes.unseen.contains(&unseen)
-            {
-                notes.unseen.push(unseen);
-            }
-        }
-    }
-
-    pub fn note_outcome(&self, Outcome { fault, findings, profile }: Outcome) {
-        let mut notes = self.notes();
-        fold(&mut notes.findings, findings.into_iter().chain(fault));
-        notes.profiles.extend(profile);
-    }
-
-    pub fn note_finding(&self, finding: Finding) {
-        fold(&mut self.notes().findings, [finding]);
-    }
-
-    fn notes(&self) -> MutexGuard<'_, Notes> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -42,32 +42,40 @@
 
 mod args;
 mod buffer;
+mod bytes;
 mod card;
 mod device;
 mod emulator;
 mod error;
 mod gpu;
+mod gpu_info;
 mod inspector;
 mod limits;
+mod memory;
+mod pool;
 mod ptx;
+#[cfg(doctest)]
+mod refusals;
 mod strided;
 mod tensor_map;
+mod version;
 
 pub use args::{Arg, Args};
 pub use buffer::{Buffer, DeviceMatrix};
+pub use bytes::Bytes;
 pub use card::Card;
 pub use cust;
 pub use device::{Device, Timing};
-pub use emulator::EmulatorOptions;
-pub use error::{Bytes, Error, NoGpu, Result};
-#[doc(hidden)]
-pub use gpu::with_waits;
-pub use gpu::{BusTimes, CopyTimes, GpuInfo, Occupancy, Version, list_gpus};
-pub use inspector::{Inspector, Unseen};
+pub use emulator::{EmulatorOptions, Unseen};
+pub use error::{Error, NoGpu, Result};
+pub use gpu::{BusTimes, CopyTimes, Occupancy, list_gpus, with_waits};
+pub use gpu_info::GpuInfo;
+pub use inspector::Inspector;
 pub use limits::check_block;
 pub use ptx::Ptx;
 pub use strided::{Layout, Strided};
 pub use tensor_map::DeviceTensorMap;
+pub use version::Version;
 pub use warpsmith_emulator::{
     Cause, Element, Finding, SourceLine, Space, Variable, Witness, profile,
 };

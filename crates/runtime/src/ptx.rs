@@ -14,6 +14,8 @@ pub struct Ptx {
     sources: &'static [(&'static str, &'static str)],
     origin: &'static str,
     help: Option<&'static str>,
+    /// Whether its maker has vouched for the text, so that a GPU may run it.
+    is_trusted: bool,
 }
 
 /// The [`Ptx`] that `warpsmith-builder` made in this package's build script.
@@ -26,19 +28,34 @@ macro_rules! include_ptx {
             &str,
             Option<&str>,
         ) = include!(concat!(env!("OUT_DIR"), "/warpsmith_ptx.rs"));
-        $crate::Ptx::new(modules, sources, origin, help)
+        // SAFETY: the builder compiled each entry point from the kernel whose name it has.
+        unsafe { $crate::Ptx::new_unchecked(modules, sources, origin, help) }
     }};
 }
 
 impl Ptx {
-    #[doc(hidden)]
+    /// What [`include_ptx!`] calls. Modules and sources are pairs of a name and a text.
+    ///
+    /// # Safety
+    /// Each entry point must take the parameters of the kernel of its name, and be as safe.
+    pub const unsafe fn new_unchecked(
+        modules: &'static [(&str, &str)],
+        sources: &'static [(&str, &str)],
+        origin: &'static str,
+        help: Option<&'static str>,
+    ) -> Self {
+        Self { modules, sources, origin, help, is_trusted: true }
+    }
+
+    /// Text to read. No GPU opens with it, as safe code cannot vouch for it.
+    #[deprecated = "use `include_ptx!`, or `Ptx::new_unchecked` for text from elsewhere"]
     pub const fn new(
         modules: &'static [(&str, &str)],
         sources: &'static [(&str, &str)],
         origin: &'static str,
         help: Option<&'static str>,
     ) -> Self {
-        Self { modules, sources, origin, help }
+        Self { modules, sources, origin, help, is_trusted: false }
     }
 
     /// Each module's instruction set, as PTX names it, and its text.
@@ -62,9 +79,10 @@ impl Ptx {
         self.help
     }
 
-    pub(crate) fn check_is_there(&self) -> Result<()> {
+    pub(crate) fn check_can_run(&self) -> Result<()> {
         match (self.modules, self.help) {
             ([], Some(help)) => Err(Error::PtxLeftOut { origin: self.origin, help }),
+            _ if !self.is_trusted => Err(Error::UntrustedPtx),
             _ => Ok(()),
         }
     }
@@ -103,7 +121,8 @@ mod tests {
     fn cut_out(module: &'static str, name: &'static str, arch: Arch) -> Option<String> {
         let kernel =
             KernelInfo { name, module, arch, block: None, cluster: 1, params: &[], shared: &[] };
-        Ptx::new(&[("sm_75", MODULE)], &[], "", None).of_kernel(&kernel)
+        // SAFETY: it is never launched.
+        unsafe { Ptx::new_unchecked(&[("sm_75", MODULE)], &[], "", None) }.of_kernel(&kernel)
     }
 
     #[test]

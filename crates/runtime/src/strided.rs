@@ -9,6 +9,7 @@ use warpsmith_device::{StridedMatrix, StridedMatrixMut};
 use warpsmith_emulator::{Role, Strides};
 
 use crate::args::{Loan, lend_vector};
+use crate::emulator::View;
 use crate::{Arg, Buffer, DeviceMatrix, Error, Result};
 
 /// Where the cells of a matrix lie in a buffer. Cell (`row`, `col`) is the element
@@ -137,7 +138,8 @@ macro_rules! strided {
                 let $it = self;
                 let (buffer, Layout { offset, rows, cols, row_stride, col_stride }) = $parts;
                 let strided = Some((offset, Strides { rows, cols, row_stride, col_stride }));
-                Some(Loan { cols: Some(cols), strided, ..lend_vector(buffer, Role::$role) })
+                let loan = lend_vector(buffer, Role::$role);
+                Some(Loan { view: View { cols: Some(cols), strided, ..loan.view }, ..loan })
             }
         }
     )*};

@@ -9,7 +9,8 @@ use crate::args::Loan;
 use crate::gpu::{Descriptor, TileLayout};
 use crate::{Arg, Device, DeviceMatrix, Error, Result};
 
-/// A matrix, described to the copy engine. Pass a reference to it for a `TensorMap`.
+/// A matrix, described to the copy engine. Pass a reference to it for a `TensorMap`. It borrows the
+/// matrix, whose memory in turn is freed only after the work that is queued on it.
 pub struct DeviceTensorMap<'a, T, const ROWS: usize, const COLS: usize, const SWIZZLE: usize> {
     matrix: &'a DeviceMatrix<T>,
     /// The emulator reads none.
@@ -35,6 +36,9 @@ impl Device {
         let is_fit = |side| (1..=i32::MAX as usize).contains(&side);
         if !(is_fit(rows) && is_fit(cols) && (cols * element_bytes).is_multiple_of(16)) {
             return Err(Error::UnfitForTensorMap { rows, cols, element_bytes });
+        }
+        if !matrix.buffer().is_on(self) {
+            return Err(Error::ForeignMemory);
         }
         let layout =
             TileLayout { size: (rows, cols), tile: (ROWS, COLS), element_bytes, swizzle: SWIZZLE };

@@ -209,7 +209,8 @@ fn a_launch_covers_its_work() {
 /// The bound picks the trait's methods over those of `std`.
 fn functions<T: GpuFloat>() -> [fn(T) -> T; 23] {
     let _: [fn(T, T) -> T; 3] = [T::hypot, T::powf, T::atan2];
-    let (_, _): (fn(T, T, T) -> T, fn(T, i32) -> T) = (T::mul_add, T::powi);
+    let _: fn(T, T, T) -> T = T::mul_add;
+    let _: fn(T, i32) -> T = T::powi;
     #[rustfmt::skip]
     let functions = [
         T::floor, T::ceil, T::trunc, T::round, T::fract, T::sqrt, T::cbrt, T::exp, T::exp2,

@@ -41,7 +41,6 @@ mod paths {
     use warpsmith_kernels::matmul::split::prepare::launch as _;
     use warpsmith_kernels::matmul::split::repair::launch as _;
     use warpsmith_kernels::matmul::split::status::{Status as _, Verdict as _};
-    use warpsmith_kernels::matmul::split::trays::{Trays as _, carry as _};
     use warpsmith_kernels::matmul::split::wgmma::{SLICING as _, launch as _};
     use warpsmith_kernels::matmul::tiled::{TILE as _, TILING as _};
     use warpsmith_kernels::matmul::uncoalesced::TILING as _;

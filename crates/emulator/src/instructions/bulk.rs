@@ -1,7 +1,6 @@
 //! The copy engine (TMA): runs of bytes, and tiles of a matrix.
 
-use super::mbarrier::BulkCopy;
-use crate::machine::{Thread, instruction};
+use crate::machine::{BulkCopy, Thread, instruction, swizzle};
 use crate::{At, Cause, Space};
 
 /// Sizes and addresses are multiples of this, and a swizzle moves pieces of this size.
@@ -75,13 +74,6 @@ pub unsafe fn copy_tile_of(
             Some(blocks) => thread.multicast(copy, barrier, blocks, at),
         }
     });
-}
-
-/// Where a swizzle over `span` bytes puts `address`: its chunk's place within the span is XORed
-/// with the number of its 128-byte line.
-pub(super) fn swizzle(address: usize, span: usize) -> usize {
-    let chunks = (span / CHUNK).max(1);
-    address ^ (address / 128 % chunks * CHUNK)
 }
 
 impl Thread<'_> {

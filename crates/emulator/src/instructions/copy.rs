@@ -2,25 +2,9 @@
 //!
 //! It lands only when that thread waits for it, so a read that comes too early sees stale data.
 
-use std::cell::RefCell;
-use std::collections::VecDeque;
-use std::ops::Range;
-
 use crate::check::Kind;
-use crate::machine::instruction;
+use crate::machine::{AsyncCopy, instruction};
 use crate::profile::Operation;
-
-/// The copies that a thread has started and not yet waited for.
-#[derive(Default)]
-pub(crate) struct PendingCopies {
-    open: RefCell<Vec<Copy>>,
-    groups: RefCell<VecDeque<Vec<Copy>>>,
-}
-
-struct Copy {
-    to: Range<usize>,
-    bytes: [u8; 16],
-}
 
 /// Unless `index < limit` it reads nothing, and `from` is the start of the view.
 #[track_caller]
@@ -35,7 +19,7 @@ pub unsafe fn async_copy<T>(to: u32, from: usize, (index, limit): (u32, u32)) {
             thread.read_global(Kind::Read, from, &mut bytes[..size_of::<T>()], at);
         }
         let to = thread.shared((Operation::SharedStore, Kind::Copy), to, size_of::<T>(), at);
-        thread.copies.open.borrow_mut().push(Copy { to, bytes });
+        thread.copies.open.borrow_mut().push(AsyncCopy { to, bytes });
     });
 }
 
@@ -49,7 +33,7 @@ pub fn async_copy_wait<const PENDING: usize>() {
     instruction(|thread, _| {
         let mut groups = thread.copies.groups.borrow_mut();
         let due = groups.len().saturating_sub(PENDING);
-        for Copy { to, bytes } in groups.drain(..due).flatten() {
+        for AsyncCopy { to, bytes } in groups.drain(..due).flatten() {
             thread.block.shared.borrow_mut()[to.clone()].copy_from_slice(&bytes[..to.len()]);
             thread.land(to);
         }

@@ -3,60 +3,14 @@
 //! A copy that signals one lands only when a thread waits there, so a read that comes too early
 //! sees stale data.
 
-use std::cell::RefCell;
-use std::ops::Range;
-
-use rustc_hash::FxHashMap;
-
-use crate::check::{Clock, Gathering, Kind, MOST_MBARRIERS};
-use crate::machine::{Awaited, Block, Thread, instruction};
+use crate::check::{Kind, MOST_MBARRIERS};
+use crate::machine::{Block, BulkCopy, Mbarrier, Thread, instruction};
+use crate::pause::Awaited;
 use crate::{At, Cause};
 
 const BYTES: usize = 8;
 
-/// A block's barriers, by address.
-#[derive(Default)]
-pub(crate) struct Mbarriers(RefCell<FxHashMap<u32, Mbarrier>>);
-
-#[derive(Default)]
-struct Mbarrier {
-    /// Its number in the cluster, from 1.
-    number: u8,
-    arrivals: u32,
-    arrivals_due: u32,
-    /// Negative while a copy from another block has come before its announcement.
-    bytes_due: i64,
-    parity: u32,
-    copies: Vec<BulkCopy>,
-    gathering: Gathering,
-    /// What those who arrived knew, up to the end of the last phase.
-    gathered: Clock,
-    /// A waiter's clock before and after. The threads of a warp tend to bring the same one.
-    last_join: Option<(Clock, Clock)>,
-}
-
-#[derive(Clone)]
-pub(super) struct BulkCopy {
-    pub starter: usize,
-    pub to: Range<usize>,
-    pub bytes: Vec<u8>,
-}
-
-impl Mbarriers {
-    /// The arrivals and the bytes that a barrier still waits for.
-    pub fn due(&self, barrier: u32) -> (u32, i64) {
-        self.0.borrow().get(&barrier).map_or((0, 0), |state| (state.arrivals_due, state.bytes_due))
-    }
-}
-
 impl Mbarrier {
-    fn end_phase_if_done(&mut self) {
-        if self.arrivals_due == 0 && self.bytes_due == 0 {
-            (self.arrivals_due, self.parity) = (self.arrivals, self.parity ^ 1);
-            (self.gathered, self.last_join) = (self.gathering.clock(), None);
-        }
-    }
-
     /// Lands copies in the order of their start, but none that belongs to a later phase.
     fn land_copies(&mut self, thread: &Thread, parity: u32) {
         while self.parity == parity && !self.copies.is_empty() {

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crate::check::Kind;
 use crate::machine::{Thread, instruction, try_with_thread};
+use crate::pause::Stop;
 use crate::profile::Operation;
-use crate::schedule::Stop;
 use crate::{Argument, At, Cause, Role, Space};
 
 #[inline(always)]
@@ -113,7 +113,7 @@ pub fn skip_global(start: usize, width: usize, is_store: bool) {
     instruction(|thread, at| {
         thread.record(|recorder| {
             if let Some(variable) = thread.cluster.launch.variable(Space::Global, start) {
-                recorder.access(thread, (operation, variable), (None, width), at);
+                recorder.access(thread.as_lane(), (operation, variable), (None, width), at);
             }
         });
     });
@@ -200,7 +200,9 @@ impl<'a> Thread<'a> {
         let argument = self.argument(address, len, at);
         self.require_aligned(Space::Global, address, len, at);
         let access = (Some(address), len);
-        self.record(|recorder| recorder.access(self, (operation, &argument.variable), access, at));
+        self.record(|recorder| {
+            recorder.access(self.as_lane(), (operation, &argument.variable), access, at)
+        });
         argument
     }
 
@@ -216,7 +218,12 @@ impl<'a> Thread<'a> {
         let range = self.shared_range(address, len, at);
         self.record(|recorder| {
             if let Some(variable) = self.cluster.launch.variable(Space::Shared, range.start) {
-                recorder.access(self, (operation, variable), (Some(range.start), len), at);
+                recorder.access(
+                    self.as_lane(),
+                    (operation, variable),
+                    (Some(range.start), len),
+                    at,
+                );
             }
         });
         self.check_shared(kind, self.block, range.clone(), at);

@@ -7,9 +7,10 @@ use std::array;
 
 use super::tensor_core::Factors;
 use crate::At;
+use crate::machine::Offer;
 use crate::machine::{Thread, instruction};
+use crate::pause::Scope;
 use crate::profile::Operation;
-use crate::rendezvous::{Offer, Scope};
 
 #[track_caller]
 pub unsafe fn load_matrices(line: u32) -> [u32; 4] {

@@ -4,7 +4,7 @@ use std::array;
 
 use half::bf16;
 
-use super::unpack_f16;
+use super::arithmetic::unpack_f16;
 
 /// Sixteen factors, each with the power of two that its exponent field stands for.
 pub struct Factors {

@@ -1,7 +1,7 @@
 //! Shuffles and votes. Like the hardware's, they pass registers and put no order on memory.
 
 use crate::machine::{Thread, instruction, with_thread};
-use crate::rendezvous::Scope;
+use crate::pause::Scope;
 use crate::{At, Cause, WARP_SIZE};
 
 const LANES: u32 = WARP_SIZE as u32;

@@ -3,56 +3,19 @@
 //! A product reads shared memory only when it is waited for. Until then its accumulator's sums are kept here,
 //! and the accumulator holds a *ticket* for them: a NaN whose payload is a number.
 
-use std::cell::{Cell, RefCell};
 use std::ops::Range;
 
-use super::descriptor::{Descriptor, Order};
 use super::mma::rows_of_a;
 use super::tensor_core::Factors;
 use crate::check::Kind;
+use crate::machine::{Descriptor, Held, Operands, Order, PendingProducts, Product, RowsOfA};
 use crate::machine::{Thread, instruction, try_with_thread};
+use crate::pause::Scope;
 use crate::profile::Operation;
-use crate::rendezvous::Scope;
 use crate::{At, WARP_SIZE};
 
 /// A signalling NaN, which no arithmetic produces, above a number of 16 bits.
 const TICKET: u32 = 0x7f9d_0000;
-
-/// The products that a thread has started and not yet waited for.
-#[derive(Default)]
-pub(crate) struct PendingProducts {
-    open: RefCell<Vec<Product>>,
-    committed: RefCell<Vec<Product>>,
-    held: RefCell<Vec<Held>>,
-    tickets_issued: Cell<u16>,
-}
-
-/// An accumulator that the tensor cores have.
-struct Held {
-    ticket: u32,
-    sums: Vec<f32>,
-    /// The start of its last product.
-    at: At,
-}
-
-struct Product {
-    ticket: u32,
-    operands: Operands,
-    accumulate: bool,
-}
-
-struct Operands {
-    a: RowsOfA,
-    b: Descriptor,
-    columns: usize,
-    is_bf16: bool,
-}
-
-enum RowsOfA {
-    /// The two rows that this thread's results lie in.
-    InRegisters([[u32; 8]; 2]),
-    Shared(Descriptor),
-}
 
 #[track_caller]
 pub unsafe fn wgmma_fence() {

@@ -10,11 +10,19 @@ use rustc_hash::FxHashMap;
 
 use super::request::{self, CACHE_LINE_BYTES, Request};
 use super::{Counts, Entry, Operation, Profile};
-use crate::machine::Thread;
 use crate::{At, Launch, Variable, WARP_SIZE};
 
 /// Lanes this far behind are waiting for something, and are not going to join these requests.
 const MOST_OPEN: usize = 1 << 14;
+
+/// A thread, as the recorder sees it.
+#[derive(Clone, Copy)]
+pub struct Lane {
+    /// Its warp's number in the cluster.
+    pub warp: usize,
+    pub lane: usize,
+    pub rendezvous_passed: u32,
+}
 
 pub struct Recorder {
     /// By location, operation, variable and width.
@@ -66,18 +74,18 @@ impl Recorder {
     /// One lane's access of `width` bytes. With no `address`, the lane sits this request out.
     pub fn access(
         &mut self,
-        thread: &Thread,
+        thread: Lane,
         (operation, variable): (Operation, &Variable),
         (address, width): (Option<usize>, usize),
         at: At,
     ) {
-        let (warp, lane, warps) = (warp_of(thread), thread.lane(), self.absent.len());
+        let (warp, lane, warps) = (thread.warp, thread.lane, self.absent.len());
         let absent = self.absent[warp] | self.lanes_waiting(thread);
         let site = self.site(operation, Some(variable), width, at);
         site.warps.resize_with(warps, Queue::default);
-        if site.warps[warp].rendezvous_passed != thread.rendezvous_passed.get() {
+        if site.warps[warp].rendezvous_passed != thread.rendezvous_passed {
             site.retire(warp, u32::MAX);
-            let rendezvous_passed = thread.rendezvous_passed.get();
+            let rendezvous_passed = thread.rendezvous_passed;
             let open = std::mem::take(&mut site.warps[warp].open);
             site.warps[warp] = Queue { rendezvous_passed, open, ..Queue::default() };
         }
@@ -105,19 +113,19 @@ impl Recorder {
         self.site(operation, variable, 0, at).tally.counts += counts;
     }
 
-    pub fn wait_at_rendezvous(&mut self, thread: &Thread) {
-        let lanes = self.lanes_waiting(thread) | 1 << thread.lane();
-        self.waiting[warp_of(thread)] = (thread.rendezvous_passed.get(), lanes);
+    pub fn wait_at_rendezvous(&mut self, thread: Lane) {
+        let lanes = self.lanes_waiting(thread) | 1 << thread.lane;
+        self.waiting[thread.warp] = (thread.rendezvous_passed, lanes);
     }
 
-    fn lanes_waiting(&self, thread: &Thread) -> u32 {
-        let (rendezvous_passed, lanes) = self.waiting[warp_of(thread)];
-        if rendezvous_passed == thread.rendezvous_passed.get() { lanes } else { 0 }
+    fn lanes_waiting(&self, thread: Lane) -> u32 {
+        let (rendezvous_passed, lanes) = self.waiting[thread.warp];
+        if rendezvous_passed == thread.rendezvous_passed { lanes } else { 0 }
     }
 
-    pub fn end_thread(&mut self, thread: &Thread) {
-        let warp = warp_of(thread);
-        self.absent[warp] |= 1 << thread.lane();
+    pub fn end_thread(&mut self, thread: Lane) {
+        let warp = thread.warp;
+        self.absent[warp] |= 1 << thread.lane;
         self.sites.iter_mut().for_each(|site| site.retire(warp, self.absent[warp]));
     }
 
@@ -182,33 +190,5 @@ impl Site {
                 self.tally.sample = Some((cost, warp, request));
             }
         }
-    }
-}
-
-fn warp_of(thread: &Thread) -> usize {
-    thread.block.rank * thread.cluster.threads_per_block.div_ceil(WARP_SIZE)
-        + thread.rank / WARP_SIZE
-}
-
-impl Thread<'_> {
-    /// Does nothing unless traffic is being counted.
-    #[inline(always)]
-    pub fn record(&self, action: impl FnOnce(&mut Recorder)) {
-        if let Some(recorder) = &self.cluster.recorder {
-            action(&mut recorder.borrow_mut());
-        }
-    }
-
-    #[inline]
-    pub fn record_flops(&self, operation: Operation, flops: u64, at: At) {
-        self.record(|recorder| {
-            recorder.add(operation, None, Counts { flops, ..Counts::default() }, at)
-        });
-    }
-
-    pub fn record_bulk_copy(&self, from: &Variable, bytes: usize, at: At) {
-        let (bytes_used, bytes_moved) = (bytes as u64, bytes as u64);
-        let counts = Counts { bytes_used, bytes_moved, ..Counts::default() };
-        self.record(|recorder| recorder.add(Operation::BulkCopy, Some(from), counts, at));
     }
 }

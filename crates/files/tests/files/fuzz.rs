@@ -1,6 +1,6 @@
 //! Feeds the readers files with random damage.
 //!
-//! For a longer run: `WARPSMITH_FUZZ_CASES=1000000 cargo test --test files fuzz`
+//! For a longer run: `WARPSMITH_FUZZ_CASES=1000000 cargo test -p warpsmith-files --test files fuzz`
 
 use std::{env, panic};
 
@@ -8,7 +8,6 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use warpsmith_files::{Assumptions, Mark};
-use warpsmith_lab::error::Blame;
 
 use crate::support::{fixture, fixtures_in, read_assuming};
 use crate::text::SPELLINGS;
@@ -65,9 +64,9 @@ fn damaged_files_are_read_or_refused_but_never_panic() {
 }
 
 fn is_accepted(bytes: &[u8], assumptions: Assumptions) -> bool {
-    let check_error = |error: &warpsmith::error::Error| {
+    let check_error = |error: &warpsmith_files::Error| {
         let message = error.to_string();
-        assert_eq!(error.blame(), Blame::Input, "{message}");
+        assert!(!error.help().is_empty(), "{message}");
         assert!(message.len() < 1000 && !message.contains(char::is_control), "{message:?}");
     };
     let array = read_assuming(assumptions, bytes).inspect_err(check_error);

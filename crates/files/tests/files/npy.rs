@@ -1,7 +1,5 @@
 //! Files as NumPy and pandas write them, and .npy files that are damaged.
 
-use warpsmith_lab::verify::POISON;
-
 use crate::support::{assert_refused, fixture, fixtures_in, npy, read};
 
 #[test]
@@ -68,6 +66,8 @@ fn a_header_that_lies_is_refused_before_anything_is_allocated() {
 
 #[test]
 fn no_nan_in_a_file_passes_for_an_unwritten_cell() {
+    // What the verifier marks unwritten outputs with.
+    const POISON: f32 = f32::from_bits(0x7fa5_a5a5);
     let value = read(npy("<f4", false, "()", &POISON.to_le_bytes())).unwrap().values[0];
     assert!(value.is_nan() && value.to_bits() != POISON.to_bits());
 }

@@ -22,7 +22,7 @@ pub struct Setup {
 }
 
 enum Place {
-    Device(Placement),
+    Device(Box<Placement>),
     Cpu,
     InsteadOfGpu { reason: String, sampled: Option<&'static Kernel> },
 }
@@ -47,7 +47,7 @@ impl Setup {
             (Backend::Cpu, _) => Place::Cpu,
             (Backend::Emulator, card) | (_, card @ Some(_)) => {
                 let emulator = emulating(card, EmulatorOptions::default(), &options.progress);
-                Place::Device(Placement::new(Device::emulator_with(emulator), choice, task)?)
+                Place::Device(Placement::new(Device::emulator_with(emulator), choice, task)?.into())
             }
             (Backend::Auto, None) if options.device.is_none() => match on_gpu() {
                 Err(Error::Runtime(runtime::Error::NoGpu(reason))) => {
@@ -59,9 +59,9 @@ impl Setup {
                 {
                     Place::instead_of_gpu(reason.to_string(), choice, task)?
                 }
-                other => Place::Device(other?),
+                other => Place::Device(other?.into()),
             },
-            (Backend::Auto | Backend::Gpu, None) => Place::Device(on_gpu()?),
+            (Backend::Auto | Backend::Gpu, None) => Place::Device(on_gpu()?.into()),
         };
         Ok(Self { task, options, place })
     }

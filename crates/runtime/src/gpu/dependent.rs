@@ -14,8 +14,8 @@ use cust::stream::Stream;
 use cust::sys;
 use warpsmith_device::Launch;
 
-use super::GpuInfo;
-use super::discover::driver_call;
+use super::driver::driver_call;
+use crate::GpuInfo;
 
 const COMMENT: &str = "// warpsmith-dependent-launch";
 
@@ -52,7 +52,8 @@ pub fn is_offered(gpu: &GpuInfo) -> bool {
     gpu.capability.major >= 9 && CALL.is_some()
 }
 
-/// The same module with the wait in place of the comment, if it has that.
+/// The PTX that a card with dependent launches gets for `module`: the same, with the wait in place.
+/// It is `None` if no kernel in it asks for one.
 pub fn with_waits(module: &str) -> Option<String> {
     let is_below = |number: &str, least| number.parse().is_ok_and(|number: f32| number < least);
     let upgrade = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {

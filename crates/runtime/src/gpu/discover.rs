@@ -1,89 +1,14 @@
 //! Finds the driver and the cards, or the reason that there are none.
 
-use std::ffi::{CStr, c_int};
-use std::fmt;
-use std::mem::ManuallyDrop;
+use std::ffi::c_int;
 
 use cust::device::{Device, DeviceAttribute};
 use cust::error::{CudaError, CudaResult};
 use cust::sys;
-use warpsmith_device::kernel::Arch;
 
-use super::{describe, describe_raw, driver_error};
-use crate::{Bytes, Error, NoGpu, Result};
-
-/// The version of the driver API that cust is built against.
-const OLDEST_DRIVER: Version = Version { major: 11, minor: 4 };
-
-const DRIVER_LIBRARY: &str = if cfg!(windows) { "nvcuda.dll" } else { "libcuda.so.1" };
-
-/// A compute capability, or the CUDA version of a driver.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Version {
-    /// The number before the point.
-    pub major: u32,
-    /// The number after it.
-    pub minor: u32,
-}
-
-impl Version {
-    /// 8.6 for `sm_86`.
-    pub const fn from_sm(sm: u32) -> Self {
-        Self { major: sm / 10, minor: sm % 10 }
-    }
-}
-
-impl fmt::Display for Version {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}.{}", self.major, self.minor)
-    }
-}
-
-/// What a card is and has.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct GpuInfo {
-    /// Its number on this machine.
-    pub ordinal: u32,
-    /// Its product name.
-    pub name: String,
-    /// Its compute capability.
-    pub capability: Version,
-    /// Its streaming multiprocessors.
-    pub sms: u32,
-    /// The most threads that one of them can hold.
-    pub threads_per_sm: u32,
-    /// Its L2 cache.
-    pub cache: Bytes,
-    /// Its memory.
-    pub memory: Bytes,
-    /// The most shared memory that one block can have.
-    pub shared_bytes: u32,
-    /// The CUDA version of its driver.
-    pub driver: Version,
-}
-
-impl GpuInfo {
-    /// Checks that the card and its driver can run `kernel`, which needs `arch`.
-    pub fn check_runs(&self, kernel: &'static str, arch: Arch) -> Result<()> {
-        let has = self.capability;
-        if !arch.runs_on(has.major * 10 + has.minor) {
-            return Err(Error::WrongCard { kernel, arch, gpu: self.to_string(), has });
-        }
-        let needs =
-            if arch == Arch::Sm90a { Version { major: 12, minor: 0 } } else { OLDEST_DRIVER };
-        if self.driver < needs {
-            return Err(Error::DriverTooOldFor { kernel, needs, has: self.driver });
-        }
-        Ok(())
-    }
-}
-
-impl fmt::Display for GpuInfo {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "GPU {} ({})", self.ordinal, self.name)
-    }
-}
+use super::driver::{describe, describe_raw, driver_call, driver_error};
+use crate::version::OLDEST_DRIVER;
+use crate::{Bytes, Error, GpuInfo, NoGpu, Result, Version};
 
 /// Every card of this machine. If there is none, the error says why.
 pub fn list_gpus() -> Result<Vec<GpuInfo>> {
@@ -118,19 +43,6 @@ fn start_driver() -> Result<(Version, u32), NoGpu> {
 fn explain_start() -> String {
     // SAFETY: the driver is loaded, and starting it again is harmless.
     describe_raw(unsafe { sys::cuInit(0) })
-}
-
-/// A function of the driver, by its name.
-///
-/// # Safety
-/// `F` must be its signature.
-pub unsafe fn driver_call<F: Copy>(name: &CStr) -> Option<F> {
-    // SAFETY: the driver's library is fit to be loaded at any time. The rest is the caller's promise.
-    unsafe {
-        // It stays loaded: unloading a driver is neither quick nor well tested.
-        let library = ManuallyDrop::new(libloading::Library::new(DRIVER_LIBRARY).ok()?);
-        library.get(name).ok().map(|call| *call)
-    }
 }
 
 fn driver_version() -> Option<Version> {

@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use std::{env, ptr, thread};
 
 use super::Gpu;
-use super::discover::driver_call;
+use super::driver::driver_call;
 
 type Handle = *mut c_void;
 

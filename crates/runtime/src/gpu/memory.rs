@@ -7,8 +7,8 @@ use cust::error::{CudaError, CudaResult};
 use cust::memory::{AsyncCopyDestination, DeviceBuffer, DevicePointer, DeviceSlice};
 use cust::sys;
 
+use super::Gpu;
 use super::staging::Staging;
-use super::{Gpu, Pool};
 use crate::{Bytes, Error, Result};
 
 /// Below this size a copy costs little more than its latency, pinned or not.
@@ -16,17 +16,9 @@ const STAGED_FROM_BYTES: usize = 1 << 20;
 
 pub struct GpuMemory {
     pub(super) buffer: DeviceSlice<u8>,
-    owner: Owner,
+    /// `None` if the memory is somebody else's to free.
+    allocation: Option<DeviceBuffer<u8>>,
     gpu: Arc<Gpu>,
-}
-
-enum Owner {
-    Itself {
-        _allocation: DeviceBuffer<u8>,
-    },
-    /// It is the start of an allocation that goes back to a pool.
-    Pool(Option<Box<GpuMemory>>, Arc<Pool>),
-    Other,
 }
 
 impl GpuMemory {
@@ -40,23 +32,13 @@ impl GpuMemory {
         match gpu.call("allocate memory", || len.map_or(Ok(None), allocate))? {
             Some(buffer) => {
                 let slice = slice_at(buffer.as_device_ptr().as_raw() as usize, buffer.len());
-                Ok(Self {
-                    buffer: slice,
-                    owner: Owner::Itself { _allocation: buffer },
-                    gpu: gpu.clone(),
-                })
+                Ok(Self { buffer: slice, allocation: Some(buffer), gpu: gpu.clone() })
             }
             None => {
                 let (place, free) = (gpu.info.to_string(), gpu.free_memory()?);
                 Err(Error::OutOfMemory { place, needed, free })
             }
         }
-    }
-
-    /// The first `len` bytes of this, which goes to `pool` when they are dropped.
-    pub(super) fn on_loan(self, len: usize, pool: &Arc<Pool>) -> Self {
-        let (buffer, gpu) = (slice_at(self.address(), len.min(self.len())), self.gpu.clone());
-        Self { buffer, owner: Owner::Pool(Some(Box::new(self)), pool.clone()), gpu }
     }
 
     /// Memory that somebody else allocated, or `None` if it is not on this GPU.
@@ -69,7 +51,7 @@ impl GpuMemory {
         gpu.raw_stream()?;
         // SAFETY: that attribute is an `int`. If the call fails, it stays as it is.
         unsafe { sys::cuPointerGetAttribute((&raw mut ordinal).cast(), which, address as _) };
-        let memory = Self { buffer: slice_at(address, len), owner: Owner::Other, gpu: gpu.clone() };
+        let memory = Self { buffer: slice_at(address, len), allocation: None, gpu: gpu.clone() };
         Ok((len == 0 || ordinal == gpu.info.ordinal.cast_signed()).then_some(memory))
     }
 
@@ -77,7 +59,7 @@ impl GpuMemory {
     /// The bytes must lie inside this, whose owner must outlive them.
     pub unsafe fn alias(&self, bytes: Range<usize>) -> Self {
         let buffer = slice_at(self.address() + bytes.start, bytes.len());
-        Self { buffer, owner: Owner::Other, gpu: self.gpu.clone() }
+        Self { buffer, allocation: None, gpu: self.gpu.clone() }
     }
 
     pub fn len(&self) -> usize {
@@ -150,12 +132,9 @@ impl GpuMemory {
 
 impl Drop for GpuMemory {
     fn drop(&mut self) {
-        match &mut self.owner {
-            // Queued kernels may still use it. If the wait fails, the next call reports the same error.
-            Owner::Itself { .. } => drop(self.gpu.synchronize()),
-            // Whoever has it next queues their work behind ours.
-            Owner::Pool(whole, pool) => pool.take_back(whole.take().map(|whole| *whole)),
-            Owner::Other => {}
+        // Queued kernels may still use it. If the wait fails, the next call reports the same error.
+        if self.allocation.is_some() {
+            let _ = self.gpu.synchronize();
         }
     }
 }

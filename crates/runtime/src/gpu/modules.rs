@@ -12,7 +12,8 @@ use cust::sys::{self, CUfunction_attribute, CUjit_option};
 use warpsmith_device::kernel::{Arch, KernelInfo};
 use warpsmith_device::{Dim3, Launch};
 
-use super::{Gpu, dependent, describe_raw, jit_cache};
+use super::driver::describe_raw;
+use super::{Gpu, dependent, jit_cache};
 use crate::{Error, Ptx, Result};
 
 /// A kernel must ask for any shared memory beyond this.

@@ -4,7 +4,7 @@ use std::ffi::c_int;
 use std::sync::{Arc, LazyLock};
 
 use super::Gpu;
-use super::discover::driver_call;
+use super::driver::driver_call;
 use crate::{Error, Result};
 
 /// The driver's form of a tensor map, which only the copy engine reads.

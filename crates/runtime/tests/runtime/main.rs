@@ -1,6 +1,9 @@
 //! What the runtime promises, as far as the emulator can show it.
 
+mod alignment;
+mod escapes;
 mod ranges;
+mod stragglers;
 mod strided;
 
 use warpsmith_device::{Dim3, Launch};

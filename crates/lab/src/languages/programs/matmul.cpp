@@ -1,4 +1,4 @@
-// The naive product in C++. host/languages/foreign.rs says how it is run.
+// The naive product in C++. ../foreign.rs says how it is run.
 
 #include <chrono>
 #include <cstddef>

@@ -1,4 +1,4 @@
-// The naive product in JavaScript. host/languages/foreign.rs says how it is run.
+// The naive product in JavaScript. ../foreign.rs says how it is run.
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { performance } from "node:perf_hooks";

@@ -1,4 +1,4 @@
-"""The naive product in Python. host/languages/foreign.rs says how it is run."""
+"""The naive product in Python. ../foreign.rs says how it is run."""
 
 from __future__ import annotations
 

@@ -4,8 +4,6 @@
 use std::array;
 use std::ops::Range;
 
-use super::bulk::swizzle;
-
 /// Eight values, which always lie together.
 const CHUNK: usize = 16;
 const VALUE_BYTES: usize = 2;
@@ -62,4 +60,11 @@ impl Descriptor {
         let group = start + down / 8 * per_group + across / span * per_span;
         swizzle(group + down % 8 * span + across % span, span)
     }
+}
+
+/// Where a swizzle over `span` bytes puts `address`: its chunk's place within the span is XORed
+/// with the number of its 128-byte line.
+pub fn swizzle(address: usize, span: usize) -> usize {
+    let chunks = (span / CHUNK).max(1);
+    address ^ (address / 128 % chunks * CHUNK)
 }

@@ -1,22 +1,32 @@
 //! The state that instructions act on: a cluster of blocks of threads.
 
+mod descriptor;
+mod in_flight;
+mod mbarrier;
+mod rendezvous;
+
 use std::cell::{Cell, LazyCell, RefCell};
+use std::ops::Range;
 use std::ptr;
 use std::time::Duration;
 
+pub use descriptor::{Descriptor, Order, swizzle};
+use in_flight::PendingCopies;
+pub use in_flight::{AsyncCopy, Held, Operands, PendingProducts, Product, RowsOfA};
+use mbarrier::Mbarriers;
+pub use mbarrier::{BulkCopy, Mbarrier};
+use rendezvous::BlockRendezvous;
+pub use rendezvous::{Offer, Rendezvous};
+
+use crate::assignment::{Assignment, Pulse};
 use crate::check::{Checker, Clock, Rereads, Visits};
 use crate::fiber::Yielder;
-use crate::instructions::copy::PendingCopies;
-use crate::instructions::mbarrier::Mbarriers;
-use crate::instructions::wgmma::PendingProducts;
 use crate::journal::Journal;
 use crate::launch::coordinates;
 use crate::memory::UNWRITTEN;
+use crate::pause::{Awaited, Pause, Scope, Stop, Wait};
 use crate::profile::Recorder;
-use crate::rendezvous::{BlockRendezvous, Rendezvous, Scope};
-use crate::schedule::{Stop, Work};
-use crate::worker_pool::{Assignment, Pulse};
-use crate::{At, Cause, Finding, Launch, Witness};
+use crate::{At, Cause, Finding, Launch, WARP_SIZE, WARPGROUP_SIZE, Witness};
 
 /// The instructions in one turn. Then the others get theirs, in case this one is spinning on them.
 const TURN: u32 = 4096;
@@ -75,25 +85,6 @@ pub struct Thread<'a> {
     left_of_turn: Cell<u32>,
     overdue_steps: Cell<u32>,
     yielder: Yielder<'a, Pause>,
-}
-
-/// Why a thread handed control back to the scheduler.
-pub enum Pause {
-    Wait(Wait),
-    Stop(Stop),
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub struct Wait {
-    pub awaited: Awaited,
-    pub at: At,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Awaited {
-    NextTurn,
-    Rendezvous(Scope),
-    Mbarrier(u32),
 }
 
 thread_local! {
@@ -168,19 +159,6 @@ impl<'a> Cluster<'a> {
         }
     }
 
-    pub fn into_work(self, stop: Option<Stop>) -> Work {
-        Work {
-            cluster: self.nth,
-            journal: self.journal.into_inner(),
-            checker: self.checker.map(|checker| checker.into_inner().without_shared_memory()),
-            profile: self
-                .recorder
-                .map(|recorder| recorder.into_inner().finish(self.launch, self.nth)),
-            used_atomics: self.used_atomics.get(),
-            stop,
-        }
-    }
-
     #[inline]
     pub fn threads(&self) -> usize {
         self.blocks.len() * self.threads_per_block
@@ -190,6 +168,19 @@ impl<'a> Cluster<'a> {
     #[inline]
     pub fn agent_of_mbarrier(&self, number: u8) -> usize {
         self.threads() - 1 + usize::from(number)
+    }
+
+    /// The threads that come to a rendezvous with thread `id`.
+    pub fn members(&self, scope: Scope, id: usize) -> Range<usize> {
+        let size = match scope {
+            Scope::Warp => WARP_SIZE,
+            Scope::Warpgroup => WARPGROUP_SIZE,
+            Scope::Block => self.threads_per_block,
+            Scope::Cluster => return 0..self.threads(),
+        };
+        let rank = id % self.threads_per_block;
+        let first = rank / size * size;
+        id - rank + first..id - rank + self.threads_per_block.min(first + size)
     }
 
     pub fn block_of(&self, id: usize) -> &Block {
@@ -232,28 +223,19 @@ impl<'a> Thread<'a> {
         }
     }
 
-    pub fn run(&self) {
+    /// Makes it the thread whose instructions this CPU thread runs, until [`leave_kernel`].
+    pub fn enter_kernel(&self) {
         CURRENT.set(ptr::from_ref(self).cast());
-        (self.cluster.launch.body)();
-        self.end();
-    }
-
-    /// Kept out of `run`, whose frame is copied at every pause.
-    #[inline(never)]
-    fn end(&self) {
-        self.block.ended_threads.update(|count| count + 1);
-        self.record(|recorder| recorder.end_thread(self));
-        self.check_visits();
     }
 
     pub fn lane(&self) -> usize {
-        self.rank % crate::WARP_SIZE
+        self.rank % WARP_SIZE
     }
 
     /// Lets the other threads run.
     pub fn pause(&self, awaited: Awaited, at: At) {
         self.yielder.suspend(Pause::Wait(Wait { awaited, at }));
-        CURRENT.set(ptr::from_ref(self).cast());
+        self.enter_kernel();
     }
 
     pub fn stop(&self, stop: Stop) -> ! {

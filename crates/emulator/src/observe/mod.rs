@@ -1,0 +1,6 @@
+//! What instructions call to have their work checked and counted.
+
+mod accesses;
+mod naming;
+mod traffic;
+mod visits;

@@ -1,0 +1,97 @@
+//! The kinds of work, and what is counted of each.
+
+use std::iter::Sum;
+use std::ops::AddAssign;
+
+/// What a kernel can be seen to do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "`name` describes the variants")]
+pub enum Operation {
+    GlobalLoad,
+    GlobalStore,
+    GlobalAtomic,
+    BulkCopy,
+    SharedLoad,
+    SharedStore,
+    SharedAtomic,
+    Fma,
+    TensorCore,
+}
+
+/// Sums over requests.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Counts {
+    /// Times that a warp made the access.
+    pub requests: u64,
+    /// Lanes that took part in those.
+    pub lanes: u64,
+    /// Pieces of 32 bytes that they touched in global memory.
+    pub sectors: u64,
+    /// Passes through shared memory beyond those that their width needs.
+    pub bank_conflicts: u64,
+    /// Turns of the SM's memory pipe: 128-byte lines of global memory, or passes through shared.
+    pub passes: u64,
+    /// The distinct bytes that each asked for.
+    pub bytes_used: u64,
+    /// The bytes that memory moved for them: in global memory, whole sectors.
+    pub bytes_moved: u64,
+    /// Floating-point operations of `fma` and of the tensor cores. Plain `+` and `*` are not seen.
+    pub flops: u64,
+}
+
+impl Operation {
+    /// In words.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::GlobalLoad => "global load",
+            Self::GlobalStore => "global store",
+            Self::GlobalAtomic => "global atomic",
+            Self::BulkCopy => "bulk copy",
+            Self::SharedLoad => "shared load",
+            Self::SharedStore => "shared store",
+            Self::SharedAtomic => "shared atomic",
+            Self::Fma => "fma",
+            Self::TensorCore => "tensor cores",
+        }
+    }
+
+    /// Whether it moves data from or to global memory.
+    pub fn is_global(self) -> bool {
+        self <= Self::BulkCopy
+    }
+
+    /// Whether it is a warp's access to shared memory.
+    pub fn is_shared(self) -> bool {
+        (Self::SharedLoad..=Self::SharedAtomic).contains(&self)
+    }
+}
+
+impl Counts {
+    /// The mean number of lanes in a request, if there was any.
+    pub fn lanes_per_request(&self) -> Option<f64> {
+        (self.requests > 0).then(|| self.lanes as f64 / self.requests as f64)
+    }
+}
+
+impl AddAssign for Counts {
+    fn add_assign(&mut self, other: Self) {
+        self.requests += other.requests;
+        self.lanes += other.lanes;
+        self.sectors += other.sectors;
+        self.bank_conflicts += other.bank_conflicts;
+        self.passes += other.passes;
+        self.bytes_used += other.bytes_used;
+        self.bytes_moved += other.bytes_moved;
+        self.flops += other.flops;
+    }
+}
+
+impl Sum for Counts {
+    fn sum<I: Iterator<Item = Self>>(counts: I) -> Self {
+        let mut sum = Self::default();
+        counts.for_each(|counts| sum += counts);
+        sum
+    }
+}

@@ -1,0 +1,144 @@
+//! A buffer of the emulator's.
+
+use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use warpsmith_emulator::{Argument, Memory};
+
+use super::options::PlayedCard;
+use super::{EmulatorOptions, Log};
+use crate::{Bytes, Cause, Error, Finding, Result};
+
+pub struct HostMemory {
+    allocation: Arc<Allocation>,
+    /// Its bytes of that.
+    range: Range<usize>,
+}
+
+struct Allocation {
+    memory: Arc<Memory>,
+    /// The last kernel that had each part as an output, and what the part was there.
+    writers: Mutex<Vec<(&'static str, Argument)>>,
+    log: Option<Log>,
+    _claim: Option<Claim>,
+}
+
+/// So many bytes of a played card's memory.
+struct Claim(Arc<PlayedCard>, usize);
+
+impl Claim {
+    fn new(card: &Arc<PlayedCard>, needed: Bytes) -> Result<Self> {
+        let free = |taken: usize| Bytes(card.info.memory.0 - taken as u128);
+        let take = |taken| {
+            usize::try_from(needed.0).ok().filter(|_| needed <= free(taken))?.checked_add(taken)
+        };
+        match card.taken_bytes.fetch_update(Relaxed, Relaxed, take) {
+            Ok(_) => Ok(Self(card.clone(), needed.0 as usize)),
+            Err(taken) => {
+                Err(Error::OutOfMemory { place: card.info.to_string(), needed, free: free(taken) })
+            }
+        }
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        self.0.taken_bytes.fetch_sub(self.1, Relaxed);
+    }
+}
+
+impl HostMemory {
+    pub fn new(options: &EmulatorOptions, bytes: Bytes) -> Result<Self> {
+        let _claim = options.card.as_ref().map(|card| Claim::new(card, bytes)).transpose()?;
+        let memory = usize::try_from(bytes.0).ok().and_then(Memory::new);
+        let memory = Arc::new(memory.ok_or(Error::HostAllocation(bytes))?);
+        let log = options.log.clone().filter(|_| options.settings.checks);
+        let allocation = Arc::new(Allocation { memory, writers: Mutex::default(), log, _claim });
+        Ok(Self { allocation, range: 0..bytes.0 as usize })
+    }
+
+    /// The `bytes` lie inside this.
+    pub fn alias(&self, bytes: Range<usize>) -> Self {
+        let range = self.range.start + bytes.start..self.range.start + bytes.end;
+        Self { allocation: self.allocation.clone(), range }
+    }
+
+    pub fn len(&self) -> usize {
+        self.range.len()
+    }
+
+    pub fn address(&self) -> usize {
+        self.allocation.memory.address() + self.range.start
+    }
+
+    /// Only here does it show that the host expects all of an output to have been written.
+    pub fn read(&self, into: &mut [u8]) -> Result<()> {
+        into.copy_from_slice(self.readable()?.range(self.range.clone()));
+        let Some(log) = &self.allocation.log else { return Ok(()) };
+        for (kernel, output) in self.writers().iter().filter(|(_, output)| self.overlaps(output)) {
+            if let Some((element, count)) = output.unwritten(self.range.end) {
+                let mut finding = Finding::new(*kernel, Cause::NeverWritten(element));
+                finding.count = count as u64;
+                log.note_finding(finding);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn write(&mut self, from: &[u8]) -> Result<()> {
+        self.overwrite(|to| to.copy_from_slice(from))
+    }
+
+    pub fn fill(&mut self, element: &[u8]) -> Result<()> {
+        self.overwrite(|to| {
+            to.chunks_exact_mut(element.len()).for_each(|to| to.copy_from_slice(element));
+        })
+    }
+
+    pub fn discard(&mut self) -> Result<()> {
+        // SAFETY: as in `overwrite`.
+        unsafe { self.writable()?.discard(self.range.clone()) };
+        self.writers().retain(|(_, output)| !self.overlaps(output));
+        Ok(())
+    }
+
+    fn overwrite(&mut self, write: impl FnOnce(&mut [u8])) -> Result<()> {
+        // SAFETY: `&mut` keeps other users of the buffer away, no launch on it is under way, and no
+        // thread that was given up on has a slice of it.
+        unsafe { self.writable()?.overwrite_range(self.range.clone(), write) };
+        Ok(())
+    }
+
+    /// The whole allocation, unless a thread that was given up on may yet write it.
+    pub(super) fn readable(&self) -> Result<&Arc<Memory>> {
+        self.unless_held_by(self.allocation.memory.unseen_writer())
+    }
+
+    /// Likewise, unless such a thread may yet use it unseen.
+    pub(super) fn writable(&self) -> Result<&Arc<Memory>> {
+        self.unless_held_by(self.allocation.memory.unseen_user())
+    }
+
+    fn unless_held_by(&self, straggler: Option<&'static str>) -> Result<&Arc<Memory>> {
+        straggler
+            .map_or(Ok(&self.allocation.memory), |kernel| Err(Error::HeldByStraggler { kernel }))
+    }
+
+    pub(super) fn note_writer(&self, kernel: &'static str, output: &Argument) {
+        if self.allocation.log.is_some() && output.variable.bytes > 0 {
+            let mut writers = self.writers();
+            writers.retain(|(_, earlier)| !self.overlaps(earlier));
+            writers.push((kernel, output.clone()));
+        }
+    }
+
+    fn overlaps(&self, Argument { variable, .. }: &Argument) -> bool {
+        variable.start < self.address() + self.len()
+            && self.address() < variable.start + variable.bytes
+    }
+
+    fn writers(&self) -> MutexGuard<'_, Vec<(&'static str, Argument)>> {
+        self.allocation.writers.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
