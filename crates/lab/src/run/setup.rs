@@ -77,7 +77,7 @@ impl Setup {
         let Self { task, options, place } = self;
         let load = || load().inspect(|workload| assert_eq!(workload.task(), task));
         match place {
-            Place::Device(placement) => on_device::run(placement, task, load, &options),
+            Place::Device(placement) => on_device::run(*placement, task, load, &options),
             Place::Cpu => Ok(on_cpu::run(&load()?, &options)?),
             Place::InsteadOfGpu { reason, sampled } => {
                 let workload = load()?;
