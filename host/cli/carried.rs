@@ -9,8 +9,12 @@ pub const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/carried.
 /// The versions that they were tested with. cargo drops whatever a project does not need.
 pub const LOCK: &str = include_str!("../../Cargo.lock");
 
-/// Writes each crate to `folder/PACKAGE`.
+/// Writes each crate to `folder/PACKAGE`, in place of all that is there.
 pub fn write(folder: &Path) -> io::Result<()> {
+    // A file that only another release has would break the build.
+    if folder.exists() && !FILES.iter().all(|(path, bytes)| holds(&folder.join(path), bytes)) {
+        fs::remove_dir_all(folder)?;
+    }
     FILES.iter().try_for_each(|(path, bytes)| write_file(&folder.join(path), bytes))
 }
 
@@ -25,11 +29,15 @@ pub fn is_vacant(folder: &Path) -> io::Result<bool> {
 
 /// Makes its folder too. A file that is already right keeps its date, so cargo rebuilds nothing.
 pub fn write_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    if fs::read(path).is_ok_and(|old| old == bytes) {
+    if holds(path, bytes) {
         return Ok(());
     }
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     fs::write(path, bytes)
+}
+
+fn holds(path: &Path, bytes: &[u8]) -> bool {
+    fs::read(path).is_ok_and(|old| old == bytes)
 }
 
 /// The section of a root manifest that puts the shims in `folder` to use.

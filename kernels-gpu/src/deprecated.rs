@@ -15,7 +15,7 @@ macro_rules! aliases {
     };
     (block_sliced) => {
         $crate::deprecated::aliases!(SPLIT_K);
-        pub use $crate::matmul::collective::split_k::{Slices, reduce_split_k as add_layers};
+        pub use $crate::matmul::collective::split_k::{Slices, add_layers};
 
         /// Now [`SplitK`].
         #[deprecated = "use `collective::split_k::SplitK`"]

@@ -18,6 +18,7 @@ pub fn all() -> Vec<Trial> {
         the_page_is_one_file_with_source_and_pictures,
         empty_problems_are_no_error,
         bad_requests_are_named,
+        a_played_card_gets_its_own_kernel_and_limits,
     ]
 }
 
@@ -134,4 +135,17 @@ fn bad_requests_are_named() {
     machine.refuses("explain tiled --html nowhere/page.html", 2, &["page.html: cannot write it"]);
     machine.refuses("check tiled 5000000", 3, &["not enough memory on the host"]);
     machine.refuses(&format!("explain split-wgmma {}", usize::MAX), 3, &["needed"]);
+}
+
+fn a_played_card_gets_its_own_kernel_and_limits() {
+    let machine = Machine::without_gpu();
+    for (card, kernel) in [("h100", "wgmma"), ("a100", "mma")] {
+        let report = machine.json(&format!("matmul 70 --dtype f16 --card {card}"));
+        assert!(report["kernel"] == kernel && report["verified"] == true, "{report:#}");
+        assert_eq!(report["backend"], "emulator");
+        assert_has(report["device"].as_str().unwrap(), &["emulated", &card.to_uppercase()]);
+    }
+    assert_eq!(machine.json("check pipelined --card a100")["findings"], json!([]));
+    let (_, stderr) = machine.run("check pipelined --card t4", 3);
+    assert_has(&stderr, &["needs compute capability 8.0", "T4"]);
 }

@@ -7,7 +7,7 @@ use warpsmith_device::Dim3;
 use warpsmith_ops::catalog::Kernel;
 use warpsmith_ops::{Shape, Task};
 use warpsmith_runtime::profile::Profile;
-use warpsmith_runtime::{self as runtime, Bytes, Card, Finding, Inspector, Unseen};
+use warpsmith_runtime::{self as runtime, Bytes, Card, Cause, Finding, Inspector, Unseen};
 
 use crate::emulator::emulating;
 use crate::error::{Error, Result};
@@ -36,6 +36,7 @@ pub struct Subject {
 }
 
 /// What was seen.
+#[derive(Default)]
 pub struct Inspection {
     /// The bugs. Only a check looks for those that do not stop the kernel.
     pub findings: Vec<Finding>,
@@ -70,7 +71,13 @@ impl Subject {
         let deadline = self.deadline.unwrap_or(self.ample_time());
         let inspector =
             inspector.with(|options| emulating(card, options, progress).deadline(deadline));
-        let plan = Job::plan(&inspector.device(), kernel, block, task)?;
+        let plan = match Job::plan(&inspector.device(), kernel, block, task) {
+            Err(Error::Runtime(runtime::Error::BadLaunch { kernel, reason })) => {
+                let findings = vec![Finding::new(kernel, Cause::BadLaunch(reason))];
+                return Ok(Inspection { findings, ..Inspection::default() });
+            }
+            other => other?,
+        };
         let written = plan.workspace_bytes() + memory::as_f32(task.output());
         let notes = Bytes(written.0.saturating_mul(notes_per_byte));
         memory::check_host(memory::on_host(task) + Job::bytes(&plan, task) + notes)?;

@@ -44,7 +44,7 @@ pub fn matvec(a: Matrix<f32>, b: Matrix<f32>, depth: usize, partials: VectorMut<
 /// A team has a power of two of lanes, so that threads find their places by shifts.
 #[inline(always)]
 fn log_of_team(k: usize) -> u32 {
-    k.div_ceil(TERMS).clamp(1, warp::LANES as usize).next_power_of_two().trailing_zeros()
+    k.div_ceil(TERMS).next_power_of_two().trailing_zeros().min(WHOLE_WARP)
 }
 
 /// A slice is at least four steps.

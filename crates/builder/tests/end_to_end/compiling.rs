@@ -37,11 +37,11 @@ fn an_edit_to_a_kernel_reaches_the_ptx(project: &Project) {
 fn an_edit_to_a_dependency_reaches_the_ptx(project: &Project) {
     for inline in ["always", "never"] {
         let library =
-            format!("#![no_std] #[inline({inline})] pub fn halve(x: u32) -> u32 {{ x ^ 777 }}");
+            format!("#![no_std] #[inline({inline})] pub fn halve(x: u32) -> u32 {{ x * 777 }}");
         project.write(LIBRARY_FILE, &library);
-        assert!(project.succeeds(Rustc::Real, "").ptx.contains(", 777;"));
+        assert!(project.succeeds(Rustc::Real, "").ptx.contains(", 777"));
         project.replace(LIBRARY_FILE, "777", "888");
-        assert!(project.succeeds(Rustc::Real, "").ptx.contains(", 888;"));
+        assert!(project.succeeds(Rustc::Real, "").ptx.contains(", 888"));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use warpsmith_base::Size;
 use warpsmith_device::Launch;
-use warpsmith_kernels::matmul::collective::split_k::{REDUCTION_BLOCK, Slices, reduce_split_k};
+use warpsmith_kernels::matmul::collective::split_k::{REDUCTION_BLOCK, Slices, add_layers};
 use warpsmith_runtime::{Device, DeviceMatrix, Result};
 
 use crate::task::Shape;
@@ -33,6 +33,6 @@ impl Partials {
         let mut partials = workspace.matrix(slot, size)?;
         fill(&mut partials)?;
         let launch = Launch::per_element(size.cols, REDUCTION_BLOCK);
-        device.launch::<reduce_split_k>(launch, (&partials, c))
+        device.launch::<add_layers>(launch, (&partials, c))
     }
 }

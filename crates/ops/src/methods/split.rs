@@ -3,7 +3,7 @@
 use warpsmith_device::Launch;
 use warpsmith_device::hopper::wgmma::Octet;
 use warpsmith_device::kernel::{Kernel, KernelInfo};
-use warpsmith_kernels::matmul::collective::split_k::reduce_split_k;
+use warpsmith_kernels::matmul::collective::split_k::add_layers;
 use warpsmith_kernels::matmul::split::format::{Bf16x6, Format, Fp16x3, Tier};
 use warpsmith_kernels::matmul::split::lines::{DetailWords, SummaryWords};
 use warpsmith_kernels::matmul::split::mma::{self, split_mma, split_mma_bf16};
@@ -55,7 +55,7 @@ impl Method for Split {
                 split_survey::INFO,
                 split_repair::INFO,
                 second_tier,
-                reduce_split_k::INFO,
+                add_layers::INFO,
             ]
         }
         match self {

@@ -2,7 +2,7 @@
 
 use warpsmith_device::kernel::{Kernel, KernelInfo, RawMatrix, RawVector, SafeKernel};
 use warpsmith_device::{Launch, Matrix, VectorMut};
-use warpsmith_kernels::matmul::collective::split_k::reduce_split_k;
+use warpsmith_kernels::matmul::collective::split_k::add_layers;
 use warpsmith_runtime::{Device, DeviceMatrix, Result};
 
 use super::method::{Call, Method, Request};
@@ -44,7 +44,7 @@ impl Method for SplitK {
     }
 
     fn helpers(&self) -> &[KernelInfo] {
-        &[reduce_split_k::INFO]
+        &[add_layers::INFO]
     }
 
     fn plan(&self, request: &Request, workspace: &mut Reservations) -> Call {

@@ -7,12 +7,12 @@ use warpsmith_device::prelude::*;
 
 use crate::Tiling;
 
-/// [`reduce_split_k()`] has a thread for each cell, in blocks of this size.
+/// [`add_layers()`] has a thread for each cell, in blocks of this size.
 pub const REDUCTION_BLOCK: Dim3 = Dim3::x(128);
 
-/// C = the sum of the partial results, each of which is a row of `partials`.
+/// Split-K's reduction: C = the sum of the partial results, each of which is a row of `partials`.
 #[kernel(arch = "sm_80", dependent_launch)]
-pub fn reduce_split_k(partials: Matrix<f32>, c: VectorMut<f32>) {
+pub fn add_layers(partials: Matrix<f32>, c: VectorMut<f32>) {
     const AT_A_TIME: usize = 16;
     for cell in grid::stride(c.len()) {
         let mut sum = 0.0;

@@ -38,8 +38,10 @@ impl TileScheduler {
     /// The launch that takes them, on a card with so many SMs. It has no more clusters than it
     /// needs for the fewest rounds, so each round takes a neater patch of C.
     pub fn launch(self, sms: u32) -> Launch {
-        let rounds = self.cluster_tiles().div_ceil(sms.div_ceil(CLUSTER)).max(1);
-        let clusters = self.cluster_tiles().div_ceil(rounds);
+        // A plan is made before anybody asks whether its result fits the memory.
+        let cluster_tiles = self.cluster_rows.saturating_mul(self.cols);
+        let rounds = cluster_tiles.div_ceil(sms.div_ceil(CLUSTER)).max(1);
+        let clusters = cluster_tiles.div_ceil(rounds);
         Launch { grid: Dim3::x(clusters * CLUSTER), block: BLOCK }
     }
 
