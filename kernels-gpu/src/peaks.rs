@@ -1,6 +1,6 @@
 //! Arithmetic and nothing else: the ceilings of `roofline`.
 //!
-//! Each thread keeps several sums that do not depend on each other, so that a unit never waits for
+//! Each thread keeps several accumulators that do not depend on each other, so that a unit never waits for
 //! its last result. In each round a sum grows by the products that went into it, all of them
 //! `one * one`. So a thread's `count` is the multiply-adds that it really did.
 //!
@@ -42,13 +42,13 @@ where
 {
     // They start out different, or the compiler would keep only one.
     let starts: [T; SUMS] = array::from_fn(|nth| T::from(nth as u8));
-    let mut sums = starts;
+    let mut acc = starts;
     for _ in 0..rounds {
         for _ in 0..STEPS {
-            sums.iter_mut().for_each(|sum| *sum = step(*sum));
+            acc.iter_mut().for_each(|sum| *sum = step(*sum));
         }
     }
-    sums.iter().zip(&starts).map(|(&sum, &start)| sum - start).sum()
+    acc.iter().zip(&starts).map(|(&sum, &start)| sum - start).sum()
 }
 
 /// fp16 products on the tensor cores, by warps.
@@ -56,15 +56,15 @@ where
 pub fn peak_mma(one: f32, rounds: u32, counts: VectorMut<f32>) {
     let ones = pack_f16([one; 2]);
     let starts: [[f32; 4]; SUMS] = array::from_fn(|nth| [nth as f32; 4]);
-    let mut sums = starts;
+    let mut acc = starts;
     for _ in 0..rounds {
-        for sums in &mut sums {
+        for acc in &mut acc {
             // SAFETY: the block is whole warps, and all take the same rounds.
-            *sums = unsafe { mma::multiply::<F16>([ones; 4], [ones; 2], *sums) };
+            *acc = unsafe { mma::multiply::<F16>([ones; 4], [ones; 2], *acc) };
         }
     }
-    let total = |sums: &[[f32; 4]]| sums.as_flattened().iter().sum::<f32>();
-    counts.set(grid::col(), total(&sums) - total(&starts));
+    let total = |acc: &[[f32; 4]]| acc.as_flattened().iter().sum::<f32>();
+    counts.set(grid::col(), total(&acc) - total(&starts));
 }
 
 /// The octets of a B of [`peak_wgmma()`], which serve as its A too.
@@ -93,13 +93,13 @@ pub unsafe fn peak_wgmma(
         thread::sync_threads();
         landed.at(0).wait(0);
         let a = Operand::new(operand, 0, wgmma::M as u32);
-        let (b, mut sums) = (RowMajor::new(operand, 0, wgmma::K as u32), Accumulator::ZERO);
+        let (b, mut acc) = (RowMajor::new(operand, 0, wgmma::K as u32), Accumulator::ZERO);
         for _ in 0..rounds {
             wgmma::begin();
-            (0..4).for_each(|_| wgmma::multiply_wide::<F16>(&mut sums, a, b, true));
+            (0..4).for_each(|_| wgmma::multiply_wide::<F16>(&mut acc, a, b, true));
             wgmma::commit();
-            wgmma::wait(&mut sums);
+            wgmma::wait(&mut acc);
         }
-        counts.set_unchecked(grid::col(), sums.sums().iter().sum());
+        counts.set_unchecked(grid::col(), acc.registers().iter().sum());
     }
 }

@@ -40,7 +40,7 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// Its form as an argument.
+    /// Its form as an argument, which is a part of the kernel's released signature.
     pub fn to_words(self) -> [usize; 4] {
         [self.start, self.strides[0], self.strides[1], self.format as usize]
     }

@@ -144,10 +144,10 @@ fn pipeline(
                     empty.arrive();
                 }
                 if bug == READS_SUMS_EARLY {
-                    sums.sums(); // <early sums>
+                    sums.registers(); // <early sums>
                 }
                 wgmma::wait(&mut sums);
-                sums.sums(); // <sums>
+                sums.registers(); // <sums>
                 if bug != RELEASES_BEFORE_PRODUCT_ENDS {
                     empty.arrive(); // <release>
                 }

@@ -18,7 +18,7 @@ pub fn lost_bits(a: Matrix<f32>, b: Matrix<f32>, c: MatrixMut<f32>) {
     let (top, left) = (grid::block_row() * mma::M, grid::block_col() * mma::N);
     let lane = warp::lane_id() as usize;
     let (group, pair) = (lane / 4, lane % 4 * 2);
-    let mut sums = [0.0; 4];
+    let mut acc = [0.0; 4];
     for k in grid::steps(0, a.cols(), mma::K) {
         let a_pairs = [(0, 0), (8, 0), (0, 8), (8, 8)].map(|(down, right)| {
             let first = k + right + pair;
@@ -31,10 +31,10 @@ pub fn lost_bits(a: Matrix<f32>, b: Matrix<f32>, c: MatrixMut<f32>) {
         });
         for a_fragment in [high, low] {
             // SAFETY: the block is one whole warp, and all its lanes take every step of the loops.
-            sums = unsafe { mma::multiply::<F16>(a_fragment, b_fragment, sums) };
+            acc = unsafe { mma::multiply::<F16>(a_fragment, b_fragment, acc) };
         }
     }
-    for (nth, &sum) in sums.iter().enumerate() {
+    for (nth, &sum) in acc.iter().enumerate() {
         c.set_if_inside(top + nth / 2 * 8 + group, left + pair + nth % 2, sum);
     }
 }

@@ -28,7 +28,7 @@ pub fn register_tile(
 ) {
     let (top, left) = (grid::block_row() * TILE, grid::block_col() * TILE);
     let (ty, tx) = (thread::thread_idx_y() as usize, thread::thread_idx_x() as usize);
-    let mut sums = [[0.0; CELLS]; CELLS];
+    let mut acc = [[0.0; CELLS]; CELLS];
     for k in grid::steps(0, a.cols(), SIDE) {
         for nth in 0..CELLS {
             let (row, col) = (ty + nth * SIDE, tx + nth * SIDE);
@@ -39,16 +39,16 @@ pub fn register_tile(
         for step in 0..SIDE {
             let xs: [f32; CELLS] = array::from_fn(|i| a_tile.get(ty + i * SIDE, step));
             let ys: [f32; CELLS] = array::from_fn(|j| b_tile.get(step, tx + j * SIDE));
-            for (sums, &x) in sums.iter_mut().zip(&xs) {
-                for (sum, &y) in sums.iter_mut().zip(&ys) {
+            for (acc, &x) in acc.iter_mut().zip(&xs) {
+                for (sum, &y) in acc.iter_mut().zip(&ys) {
                     *sum = fma(x, y, *sum);
                 }
             }
         }
         thread::sync_threads(); // Nobody overwrites them until all have finished reading.
     }
-    for (i, sums) in sums.iter().enumerate() {
-        for (j, &sum) in sums.iter().enumerate() {
+    for (i, acc) in acc.iter().enumerate() {
+        for (j, &sum) in acc.iter().enumerate() {
             c.set_if_inside(top + ty + i * SIDE, left + tx + j * SIDE, sum);
         }
     }

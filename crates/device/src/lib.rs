@@ -22,6 +22,7 @@
 mod access;
 pub mod ampere;
 mod bounds;
+mod deprecated;
 mod float;
 pub mod grid;
 mod half;

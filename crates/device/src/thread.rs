@@ -69,7 +69,7 @@ pub fn index() -> u32 {
 /// Waits until every thread of the block is here. What they wrote before is then visible to all.
 ///
 /// Every thread of the block must reach the same call. On a GPU a barrier that only some reach is
-/// undefined behaviour, the one hole in safe kernels; the emulator reports it.
+/// undefined behaviour, even in a safe kernel; the emulator reports it.
 #[inline(always)]
 #[track_caller]
 pub fn sync_threads() {

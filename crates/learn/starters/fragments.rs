@@ -5,8 +5,8 @@
 //! columns `pair` and `pair + 1`. B is held transposed, so there `group` is the column.
 //!
 //! ```text
-//! A: 0 2    B: 0    C: sums 0, 1       which register holds which square
-//!    1 3       1       sums 2, 3
+//! A: 0 2    B: 0    C: acc 0, 1        which register holds which square
+//!    1 3       1       acc 2, 3
 //! ```
 //!
 //! A is done. Do B and C likewise, with `get_or_zero` and `set_if_inside` for the edges.
@@ -29,7 +29,7 @@ pub fn fragments(a: Matrix<f32>, b: Matrix<f32>, c: MatrixMut<f32>) {
     let (top, left) = (grid::block_row() * mma::M, grid::block_col() * mma::N);
     let lane = warp::lane_id() as usize;
     let (group, pair) = (lane / 4, lane % 4 * 2);
-    let mut sums = [0.0; 4];
+    let mut acc = [0.0; 4];
     for k in grid::steps(0, a.cols(), mma::K) {
         let a_pairs = [(0, 0), (8, 0), (0, 8), (8, 8)].map(|(down, right)| {
             let first = k + right + pair;
@@ -38,7 +38,7 @@ pub fn fragments(a: Matrix<f32>, b: Matrix<f32>, c: MatrixMut<f32>) {
         let a_fragment = a_pairs.map(pack_f16);
         let b_fragment = todo!("pack this lane's two pairs of B");
         // SAFETY: the block is one whole warp, and all of its lanes take every step of the loop.
-        sums = unsafe { mma::multiply::<F16>(a_fragment, b_fragment, sums) };
+        acc = unsafe { mma::multiply::<F16>(a_fragment, b_fragment, acc) };
     }
-    todo!("store this lane's four sums, where they are inside C");
+    todo!("store this lane's four accumulators, where they are inside C");
 }

@@ -46,7 +46,9 @@ impl Plan {
         let (problem, sms) = (*problem, card.map_or(EMULATED_SMS, |card| card.sms));
         let plan =
             move |kernel| Self { problem, steps: Steps::new(&problem, kernel, options.block, sms) };
-        Ok(choose::kernels(card, &problem, options)?.into_iter().map(plan))
+        Ok(choose::kernels(card, &problem.by_rows().unwrap_or(problem), options)?
+            .into_iter()
+            .map(plan))
     }
 
     /// The kernel that does the operation itself.
@@ -79,6 +81,9 @@ impl Plan {
 
     /// Queues the launches on the device's stream. It allocates no device memory, does not wait,
     /// and decides nothing by the data. If an argument is refused, nothing has been queued.
+    ///
+    /// Those of its [`functions`](Self::functions) that the device has not yet compiled are loaded
+    /// now, which does take time and memory.
     pub fn run(&self, device: &Device, args: Args, workspace: &mut Buffer<u8>) -> Result<()> {
         let arguments = [args.inputs[0], args.inputs[1], &*args.output];
         for ((what, memory), layout) in

@@ -60,6 +60,14 @@ impl Problem {
         self.layouts
     }
 
+    /// For a product with a column-major C: the same as a row-major one, which is the transpose of B
+    /// times that of A.
+    pub(crate) fn by_rows(&self) -> Option<Self> {
+        let [a, b, c] = self.layouts.map(MatrixLayout::transposed);
+        let is_column_major = c.strides[1] < c.strides[0] && !c.is_empty();
+        (self.op == Op::Matmul && is_column_major).then_some(Self { layouts: [b, a, c], ..*self })
+    }
+
     /// y = alpha * x + beta * y, which also copies and converts.
     pub(crate) fn axpby(alpha: f32, x: MatrixLayout, beta: f32, y: MatrixLayout) -> Self {
         Self { alpha, beta, ..Self::of_one_input(Op::Saxpy, x, y) }

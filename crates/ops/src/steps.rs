@@ -50,14 +50,12 @@ pub struct Steps {
 
 impl Steps {
     pub fn new(problem: &Problem, kernel: &'static Kernel, block: Option<Dim3>, sms: u32) -> Self {
+        let by_rows = problem.by_rows();
+        let (is_transposed, problem) = (by_rows.is_some(), by_rows.as_ref().unwrap_or(problem));
         let &Problem { op, alpha, beta, layouts } = problem;
-        let [mut a, mut b, mut c] =
-            [0, 1, 2].map(|nth| Operand { memory: Memory::Argument(nth), layout: layouts[nth] });
-        let is_transposed = op == Op::Matmul && c.is_column_major();
-        if is_transposed {
-            // A column-major C is a row-major transpose: that of B times that of A.
-            (a, b, c) = (b.transposed(), a.transposed(), c.transposed());
-        }
+        let arguments = if is_transposed { [1, 0, 2] } else { [0, 1, 2] };
+        let [a, b, c] = [0, 1, 2]
+            .map(|nth| Operand { memory: Memory::Argument(arguments[nth]), layout: layouts[nth] });
         let workspace = Reservations::default();
         let mut steps = Self { all: Vec::new(), main: 0, is_transposed, workspace, sms };
         match (kernel == &REARRANGE, op) {
@@ -139,9 +137,5 @@ impl Steps {
 impl Operand {
     fn transposed(self) -> Self {
         Self { layout: self.layout.transposed(), ..self }
-    }
-
-    fn is_column_major(self) -> bool {
-        self.layout.strides[0] < self.layout.strides[1] && !self.layout.is_empty()
     }
 }

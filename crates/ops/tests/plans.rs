@@ -39,6 +39,15 @@ fn each_card_gets_the_kernels_that_it_is_fastest_with() {
 }
 
 #[test]
+fn a_column_major_product_gets_the_kernel_of_its_transpose() {
+    let dense = |rows, cols| MatrixLayout::dense(Size::new(rows, cols), Dtype::F32);
+    let layouts = [dense(4096, 4096), dense(4096, 2), dense(2, 4096).transposed()];
+    let problem = Problem::gemm(1.0, 0.0, layouts).unwrap();
+    let plan = Plan::new(Some(&Card::H100.info()), &problem, Options::default()).unwrap();
+    assert_eq!(plan.kernel().name, "vecmat");
+}
+
+#[test]
 fn the_launch_follows_the_size_of_the_card() {
     let problem = product(Shape { m: 8448, n: 8192, k: 4096 }, Dtype::F32);
     let blocks_on = |sms| {

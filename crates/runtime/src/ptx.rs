@@ -27,7 +27,7 @@ macro_rules! include_ptx {
             &[(&str, &str)],
             &str,
             Option<&str>,
-        ) = include!(concat!(env!("OUT_DIR"), "/warpsmith_ptx.rs"));
+        ) = ::core::include!(::core::concat!(::core::env!("OUT_DIR"), "/warpsmith_ptx.rs"));
         // SAFETY: the builder compiled each entry point from the kernel whose name it has.
         unsafe { $crate::Ptx::new_unchecked(modules, sources, origin, help) }
     }};

@@ -133,7 +133,7 @@ unsafe fn consume<T: Half>(
                 pipeline.consumer_release(stage);
             }
             epilogue.flush();
-            epilogue.begin(acc.sums(), (tile_row * BM, tile_col * BN));
+            epilogue.begin(acc.registers(), (tile_row * BM, tile_col * BN));
         }
         epilogue.flush();
     }

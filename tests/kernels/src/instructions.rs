@@ -191,7 +191,7 @@ macro_rules! swizzled_products {
                     wgmma::wait(&mut sums);
                 }
             }
-            for (index, &sum) in sums.sums().iter().enumerate() {
+            for (index, &sum) in sums.registers().iter().enumerate() {
                 let (row, col) = wgmma::position(grid::col(), index);
                 c.set_if_inside(row, col, sum);
             }

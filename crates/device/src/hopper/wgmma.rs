@@ -44,10 +44,10 @@ impl<const LEN: usize> Accumulator<LEN> {
     /// All zeros.
     pub const ZERO: Self = Self([0.0; _]);
 
-    /// The sums. Between [`multiply`] and [`wait`] they are garbage.
+    /// Its values. Between [`multiply`] and [`wait`] they are garbage.
     #[inline(always)]
     #[track_caller]
-    pub fn sums(&self) -> &[f32; LEN] {
+    pub fn registers(&self) -> &[f32; LEN] {
         target::read_accumulator(&self.0);
         &self.0
     }
@@ -256,9 +256,9 @@ pub unsafe fn wait_for_earlier_fragments() {
     unsafe { target::wgmma_wait_for_all_but_one() }
 }
 
-/// Has the compiler finish computing `sums` here. Left alone it may put that off until after the
+/// Has the compiler finish computing `values` here. Left alone it may put that off until after the
 /// next batch, and hold the operands in registers that are not to spare.
 #[inline(always)]
-pub fn pin(sums: &mut Share) {
-    target::pin(sums);
+pub fn pin(values: &mut Share) {
+    target::pin(values);
 }

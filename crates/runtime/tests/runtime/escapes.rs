@@ -122,6 +122,18 @@ fn a_kernel_that_another_calls_gets_only_the_block_that_it_asks_for() {
 }
 
 #[test]
+fn a_kernel_that_needs_a_cluster_cannot_be_called() {
+    #[kernel(arch = "sm_90a", cluster = 2)]
+    fn twins() {}
+    #[kernel(arch = "sm_90a")]
+    fn alone() {
+        twins();
+    }
+    let error = Device::emulator().launch::<alone>(threads(1), ()).unwrap_err();
+    assert!(error.to_string().contains("from a launch that it does not allow"), "{error}");
+}
+
+#[test]
 #[allow(deprecated)]
 fn text_that_nobody_vouches_for_opens_no_gpu() {
     let ptx = Ptx::new(&[("sm_75", ".version 6.3")], &[], "typed in", None);

@@ -30,9 +30,9 @@ pub type StagesOfA = SharedTile<f32, { STAGES * BK }, PITCH>;
 pub type StagesOfB = SharedTile<f32, { STAGES * BK }, BN>;
 
 /// This thread's accumulators over some `terms`, for the tile whose first cell is `corner`. The
-/// sizes come from the types, so that kernels can have others.
+/// sizes come from the types, so that kernels can have others. A tile starts on a multiple of its size.
 #[inline(always)]
-pub fn mainloop<const COLS: usize, const ROWS: usize, const WIDTH: usize>(
+pub(crate) fn mainloop<const COLS: usize, const ROWS: usize, const WIDTH: usize>(
     a: (Matrix<f32>, SharedTile<f32, ROWS, PITCH>),
     b: (Matrix<f32>, SharedTile<f32, ROWS, WIDTH>),
     corner: (usize, usize),

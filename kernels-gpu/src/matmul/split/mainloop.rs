@@ -180,7 +180,7 @@ impl<F: Format> Mainloop<'_, F> {
 
     #[inline(always)]
     fn promote(&mut self, panel: usize) {
-        let partial = self.partial.sums();
+        let partial = self.partial.registers();
         self.totals[panel] = array::from_fn(|i| self.totals[panel][i] + partial[i]);
         wgmma::pin(&mut self.totals[panel]);
     }
