@@ -104,10 +104,11 @@ fn descriptor(kernel: &Kernel) -> TokenStream {
             type Params = (#(#passed,)*);
             type Raw = (#(<#passed as #device::Param>::Raw,)*);
 
-            #[inline(always)]
-            #[allow(unused_unsafe, unused_variables)]
-            unsafe fn run_thread(raw: Self::Raw) {
-                unsafe { #body(#(#arguments),*) }
+            ::warpsmith_device::thread_main! {
+                #[allow(unused_unsafe, unused_variables)]
+                unsafe fn run_thread(raw: Self::Raw) {
+                    unsafe { #body(#(#arguments),*) }
+                }
             }
         }
         #safe

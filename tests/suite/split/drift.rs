@@ -50,7 +50,7 @@ fn sums_do_not_shrink(device: &Device, kernel: &'static Kernel) {
 
 fn nor_do_they_where_one_side_has_few_digits(device: &Device, kernel: &'static Kernel) {
     // Signs, and weights that were stored as fp16. With nothing added back, they lose up to 8e-8.
-    for shorten in [f32::signum, |x| warpsmith::f16::from_f32(x).to_f32()] {
+    for shorten in [f32::signum, |x| half::f16::from_f32(x).to_f32()] {
         let value = |rng: &mut Rng, _, _| about(rng, 1.0);
         let workload = product(shape(40, 60, 224), value, |rng, _, _| shorten(about(rng, 1.0)));
         let growth = growth(&workload, &run_in(Fp16x3, device, kernel, &workload).0);

@@ -23,6 +23,13 @@ macro_rules! ptx_entry {
     ($($entry:tt)*) => {};
 }
 
+/// Not inlined, a kernel is compiled in its own module, and an edit to it recompiles no other.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! thread_main {
+    ($($function:tt)*) => { #[inline(never)] $($function)* };
+}
+
 #[track_caller]
 pub unsafe fn copy_tile<T>(
     to: u32,

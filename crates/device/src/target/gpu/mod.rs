@@ -83,6 +83,13 @@ macro_rules! ptx_entry {
     };
 }
 
+/// Makes a kernel's body a part of its entry point, and of no module that lacks that.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! thread_main {
+    ($($function:tt)*) => { #[inline(always)] $($function)* };
+}
+
 /// Prints a line in the emulator, as `std::println!` does. On a GPU it does nothing.
 #[macro_export]
 macro_rules! println {
