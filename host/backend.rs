@@ -53,15 +53,15 @@ impl Backend {
             let (Source::Host(a), Source::Host(b), Target::Host(c)) = (a, b, c) else {
                 return Err(runtime::Error::ForeignMemory.into());
             };
-            return cpu::run(problem, [a, b], c, &Progress::default()).map(Outcome::Done);
+            return cpu::run(problem, ([a, b], [&[]; 2]), c, &Progress::default())
+                .map(Outcome::Done);
         };
         let (device, sources) = (executor.device(), [a, b, c.as_source()]);
         let wait = sources.iter().any(Source::needs_wait).then(|| WaitOnDrop(device));
         // SAFETY: the views keep their memory until this returns. By then the device has been
         // waited for, or their maker has promised to. The output overlaps no input.
         let [a, b, c] = sources.map(|source| unsafe { buffer_of(source, device) });
-        let queued =
-            executor.run(problem, options, Args { inputs: [&a?, &b?], output: &mut c? })?;
+        let queued = executor.run(problem, options, Args::new([&a?, &b?], &mut c?))?;
         wait.map_or(Ok(()), |wait| wait.0.synchronize())?;
         Ok(Outcome::Queued(queued))
     }

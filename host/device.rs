@@ -195,7 +195,8 @@ impl Device {
     /// The sum of all cells, with the same bits on every run. It waits for the device.
     pub fn sum<'a, T: Element>(&self, x: impl Into<MatrixRef<'a, T>>) -> Result<f32> {
         let x = x.into();
-        self.backend.sum(&Problem::sum(x.layout), x.memory).map_err(Error::of_ops)
+        let problem = Problem::sum(x.layout).ok_or_else(|| misfit("sum", &[x.layout]))?;
+        self.backend.sum(&problem, x.memory).map_err(Error::of_ops)
     }
 
     /// Waits until all queued work is done.

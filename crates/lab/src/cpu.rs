@@ -61,7 +61,7 @@ fn compute_rows(
     }
 
     let start = Instant::now();
-    cpu::run(&Problem::dense(task), [a.values(), b.values()], output, progress)
+    cpu::run(&Problem::dense(task), ([a.values(), b.values()], [&[]; 2]), output, progress)
         .expect("dense operands take no memory of their own");
     let whole_over_part = size.rows.max(1) as f64 / rows.max(1) as f64;
     CpuTime { time: start.elapsed().mul_f64(whole_over_part), is_extrapolated: rows < size.rows }

@@ -31,7 +31,7 @@ impl Operands {
     }
 
     pub fn args(&mut self) -> Args<'_> {
-        Args { inputs: [&self.a, &self.b], output: &mut self.c }
+        Args::new([&self.a, &self.b], &mut self.c)
     }
 
     pub fn write_inputs(&mut self, inputs: &[Matrix; 2]) -> Result<()> {

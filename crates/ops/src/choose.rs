@@ -20,6 +20,8 @@ pub struct Options {
     /// The block, for a kernel that takes any. Only the plainest of an operation does, so a block
     /// alone chooses that one.
     pub block: Option<Dim3>,
+    /// The (rows, columns) of the tile, for a kernel that has several.
+    pub tile: Option<(usize, usize)>,
     /// What may compute a product, where no kernel is named.
     pub arithmetic: Arithmetic,
 }

@@ -20,21 +20,29 @@ const LEAST_SHARE: usize = 1 << 14;
 type Input<'a> = (&'a [f32], MatrixLayout);
 type Output<'a> = (&'a mut [f32], MatrixLayout);
 
-/// Computes `problem`. Each slice must hold its layout.
+/// Computes `problem`, whose `addends` are C and the bias. Each slice must hold its layout, and any
+/// will do for an operand that the problem lacks.
 pub fn run(
     problem: &Problem,
-    [a, b]: [&[f32]; 2],
+    ([a, b], addends): ([&[f32]; 2], [&[f32]; 2]),
     c: &mut [f32],
     progress: &Progress,
 ) -> Result<Breakdown> {
-    let &Problem { op, alpha, beta, layouts } = problem;
+    let &Problem { op, alpha, beta, layouts, .. } = problem;
+    if op == Op::Matmul {
+        let count = if layouts[2].is_empty() { 0 } else { problem.count() };
+        let progress = if count == 1 { progress } else { &Progress::default() };
+        (0..count).try_for_each(|nth| gemm(&problem.nth(nth), [a, b], addends, c, progress))?;
+        let has_terms = alpha != 0.0;
+        return Ok(if has_terms {
+            Breakdown::of_plain("cpu", false)
+        } else {
+            Breakdown::of_nothing()
+        });
+    }
     let (a, b, c) = ((a, layouts[0]), (b, layouts[1]), (c, layouts[2]));
     match (op, [a.1, b.1, c.1].map(MatrixLayout::as_run)) {
-        (Op::Matmul, _) if alpha == 0.0 => blend((0.0, beta), |_, _| 0.0, c),
-        (Op::Matmul, _) => {
-            gemm(problem, [a, b], c, progress)?;
-            return Ok(Breakdown::of_plain("cpu", false));
-        }
+        (Op::Matmul, _) => unreachable!("it has returned"),
         (Op::Sum, _) => c.0[0] = sum(&dense(a)?),
         (Op::Vecadd, [Some(x), Some(y), Some(to)]) if c.1.dtype == Dtype::F32 => {
             let cells = c.0[to].par_iter_mut().zip(&a.0[x]).zip(&b.0[y]);
@@ -54,16 +62,34 @@ pub fn run(
     Ok(Breakdown::of_nothing())
 }
 
-fn gemm(problem: &Problem, [a, b]: [Input; 2], c: Output, progress: &Progress) -> Result<()> {
-    let shape = Shape::of_product(a.1.size, b.1.size)?;
-    let (a, b) = (dense(a)?, dense(b)?);
-    if let Some(cells) = c.1.as_run().filter(|_| problem.is_plain()) {
-        multiply(&a, &b, shape, &mut c.0[cells.clone()], progress);
-        c.1.dtype.round_all(&mut c.0[cells]);
-    } else {
-        let mut product = zeroed(c.1.size.cells())?;
-        multiply(&a, &b, shape, &mut product, progress);
-        blend((problem.alpha, problem.beta), |row, col| product[row * shape.n + col], c);
+fn gemm(
+    problem: &Problem,
+    [a, b]: [&[f32]; 2],
+    [c, bias]: [&[f32]; 2],
+    d: &mut [f32],
+    progress: &Progress,
+) -> Result<()> {
+    let &Problem { alpha, beta, layouts: [of_a, of_b, of_d], addends: [of_c, of_bias], .. } =
+        problem;
+    let shape = Shape::of_product(of_a.size, of_b.size)?;
+    let multiply = |into: &mut [f32]| {
+        multiply(&dense((a, of_a))?, &dense((b, of_b))?, shape, into, progress);
+        Ok(())
+    };
+    if let Some(cells) = of_d.as_run().filter(|_| problem.is_plain()) {
+        return multiply(&mut d[cells.clone()]).map(|()| of_d.dtype.round_all(&mut d[cells]));
+    }
+    let mut product = zeroed(of_d.size.cells())?;
+    if alpha != 0.0 {
+        multiply(&mut product)?;
+    }
+    for (nth, &sum) in product.iter().enumerate() {
+        let (row, col) = (nth / shape.n, nth % shape.n);
+        let to = &mut d[of_d.index(row, col)];
+        let old = of_c.map_or(*to, |layout| cell((c, layout), row, col));
+        let blended = rearrange::blend(alpha, sum, beta, old);
+        let biased = of_bias.map_or(blended, |layout| blended + cell((bias, layout), row, col));
+        *to = of_d.dtype.round(biased);
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use crate::error::{Error, Result};
 /// Kernels need this of every address, in bytes.
 pub const ALIGNMENT: usize = 16;
 
-/// The type of a matrix and the places of its cells, no two of which coincide. All is counted in
+/// The type of a matrix, or of a batch of them, and the places of its cells. All is counted in
 /// elements.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -22,12 +22,16 @@ pub struct MatrixLayout {
     pub strides: [usize; 2],
     /// The type of its elements.
     pub dtype: Dtype,
+    /// The matrices in the batch.
+    pub count: usize,
+    /// The step from one to the next. With 0, all are the same.
+    pub batch_stride: usize,
 }
 
 impl MatrixLayout {
     /// Rows with no gaps between them.
     pub fn dense(size: Size, dtype: Dtype) -> Self {
-        Self { size, start: 0, strides: [size.cols, 1], dtype }
+        Self { size, start: 0, strides: [size.cols, 1], dtype, count: 1, batch_stride: 0 }
     }
 
     /// Rows that start `stride` apart, in memory of `len` elements.
@@ -46,6 +50,76 @@ impl MatrixLayout {
             return Err(Error::BadView(reason));
         }
         Ok(Self { strides: [stride, 1], ..Self::dense(size, dtype) })
+    }
+
+    /// A batch of `count` matrices like this one, each `stride` after the last. All must end before
+    /// the element `end`.
+    pub fn batched(self, count: usize, stride: usize, end: usize) -> Result<Self> {
+        if self.count != 1 {
+            return Err(Error::BadView("it is a batch already".into()));
+        }
+        let batch = Self { count, batch_stride: if count > 1 { stride } else { 0 }, ..self };
+        if !batch.is_empty() && batch.end() > end as u128 {
+            let (size, needed) = (self.size, batch.end());
+            return Err(Error::BadView(format!(
+                "{count} matrices of {size}, {stride} apart, take {needed} values, of {end}"
+            )));
+        }
+        Ok(batch)
+    }
+
+    /// One matrix of the batch.
+    pub fn nth(self, nth: usize) -> Self {
+        let start = if self.is_empty() { 0 } else { self.start + nth * self.batch_stride };
+        Self { start, count: 1, batch_stride: 0, ..self }
+    }
+
+    /// Checks that it can be an output: each of its three strides must step over all that the
+    /// shorter ones reach, so that no two cells are one element.
+    pub fn check_cells_are_apart(self) -> Result<()> {
+        let mut axes = self.axes();
+        axes.sort_by_key(|&(_, stride)| stride);
+        let mut reach = 0;
+        for (len, stride) in axes.into_iter().filter(|&(len, _)| len > 1 && !self.is_empty()) {
+            if stride as u128 <= reach {
+                let Self { count, size, batch_stride, .. } = self;
+                return Err(Error::BadView(format!(
+                    "{count} outputs of {size}, {batch_stride} apart, overlap or interleave"
+                )));
+            }
+            reach += (len - 1) as u128 * stride as u128;
+        }
+        Ok(())
+    }
+
+    /// The same as `count` matrices of `size`, with any axis of length 1 repeated.
+    pub(crate) fn broadcast(self, size: Size, count: usize) -> Option<Self> {
+        let stride =
+            |(len, stride), to| if len == to { Some(stride) } else { (len == 1).then_some(0) };
+        let [down, across, onward] = self.axes();
+        let strides = [stride(down, size.rows)?, stride(across, size.cols)?];
+        Some(Self { size, strides, count, batch_stride: stride(onward, count)?, ..self })
+    }
+
+    /// The matrices of the batch as one, each below the last, if they lie so.
+    pub(crate) fn stacked(self) -> Option<Self> {
+        let Size { rows, cols } = self.size;
+        let down = if rows == 1 { self.batch_stride } else { self.strides[0] };
+        let size = Size::new(rows.checked_mul(self.count)?, cols);
+        let stacked = Self { size, strides: [down, self.strides[1]], ..self.nth(0) };
+        (rows.checked_mul(down)? == self.batch_stride).then_some(stacked)
+    }
+
+    /// The length and the stride of the rows, the columns and the batch.
+    fn axes(self) -> [(usize, usize); 3] {
+        let (Size { rows, cols }, [down, across]) = (self.size, self.strides);
+        [(rows, down), (cols, across), (self.count, self.batch_stride)]
+    }
+
+    /// The index after its last cell.
+    fn end(self) -> u128 {
+        let reach = |(len, stride): (usize, usize)| len.saturating_sub(1) as u128 * stride as u128;
+        self.axes().into_iter().map(reach).fold(self.start as u128 + 1, u128::saturating_add)
     }
 
     /// The same matrix, so many elements further on.
@@ -74,10 +148,10 @@ impl MatrixLayout {
 
     /// Whether it has no cells.
     pub fn is_empty(self) -> bool {
-        self.size.cells() == 0
+        self.size.cells() == 0 || self.count == 0
     }
 
-    /// The place of a cell.
+    /// The place of a cell of its first matrix.
     pub fn index(self, row: usize, col: usize) -> usize {
         self.start + row * self.strides[0] + col * self.strides[1]
     }
@@ -87,20 +161,18 @@ impl MatrixLayout {
         if self.is_empty() {
             return 0..0;
         }
-        self.start..self.index(self.size.rows - 1, self.size.cols - 1) + 1
+        self.start..self.end() as usize
     }
 
     /// The bytes that a kernel is given for it, from an aligned one on, and its layout in those.
     pub(crate) fn window(self) -> (Range<u128>, Self) {
-        let (Size { rows, cols }, width) = (self.size, self.dtype.width());
+        let width = self.dtype.width();
         if self.is_empty() {
             return (0..0, Self { start: 0, ..self });
         }
-        let ([down, across], start) = (self.strides, self.start % (ALIGNMENT / width));
-        let reach = |lines: usize, stride: usize| (lines - 1) as u128 * stride as u128;
-        let end = reach(rows, down).saturating_add(reach(cols, across) + self.start as u128 + 1);
+        let start = self.start % (ALIGNMENT / width);
         let bytes = |elements: u128| elements.saturating_mul(width as u128);
-        (bytes((self.start - start) as u128)..bytes(end), Self { start, ..self })
+        (bytes((self.start - start) as u128)..bytes(self.end()), Self { start, ..self })
     }
 
     /// Whether the tuned kernels can take it as it is, as a matrix of `dtype`.
@@ -123,7 +195,7 @@ impl MatrixLayout {
 
     fn is_dense(self) -> bool {
         let (Size { rows, cols }, [down, across]) = (self.size, self.strides);
-        (rows <= 1 || down == cols) && (cols <= 1 || across == 1)
+        self.count == 1 && (rows <= 1 || down == cols) && (cols <= 1 || across == 1)
     }
 }
 

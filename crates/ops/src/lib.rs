@@ -13,7 +13,7 @@
 //! device.compile(&plan.functions())?;
 //! let mut workspace = device.alloc(plan.workspace_len())?;
 //! let (a, mut c) = (device.upload(bytemuck::cast_slice(&[3.0_f32, 4.0]))?, device.alloc(4)?);
-//! plan.run(&device, Args { inputs: [&a, &a], output: &mut c }, &mut workspace)?;
+//! plan.run(&device, Args::new([&a, &a], &mut c), &mut workspace)?;
 //! assert_eq!(c.to_vec()?, 25.0_f32.to_ne_bytes());
 //! # Ok::<(), warpsmith_ops::Error>(())
 //! ```
@@ -33,6 +33,7 @@ mod layout;
 mod methods;
 mod op;
 mod plan;
+mod preparation;
 mod problem;
 mod steps;
 mod task;
@@ -45,5 +46,6 @@ pub use executor::{Executor, Queued};
 pub use layout::MatrixLayout;
 pub use op::Op;
 pub use plan::{Args, Plan};
+pub use preparation::Preparation;
 pub use problem::Problem;
 pub use task::{SAXPY_SCALE, Shape, Task};

@@ -20,14 +20,26 @@ const EMULATED_SMS: u32 = 4;
 pub struct Plan {
     problem: Problem,
     steps: Steps,
+    others: Box<dyn Fn(usize) -> Steps + Send + Sync>,
 }
 
 /// The memory of a problem's operands, in which their layouts place them.
 pub struct Args<'a> {
     /// That of A and of B. Any buffer will do for a B that the operation lacks.
     pub inputs: [&'a Buffer<u8>; 2],
-    /// That of C.
+    /// That of D.
     pub output: &'a mut Buffer<u8>,
+    /// That of C and of the bias, where the problem has them.
+    pub addends: [Option<&'a Buffer<u8>>; 2],
+    /// What the [`Preparation`](crate::Preparation) of A and of B has filled, where the problem says so.
+    pub prepared: [Option<&'a Buffer<u8>>; 2],
+}
+
+impl<'a> Args<'a> {
+    /// Those of a problem that has no other operands.
+    pub fn new(inputs: [&'a Buffer<u8>; 2], output: &'a mut Buffer<u8>) -> Self {
+        Self { inputs, output, addends: [None; 2], prepared: [None; 2] }
+    }
 }
 
 impl Plan {
@@ -43,9 +55,12 @@ impl Plan {
         problem: &Problem,
         options: Options,
     ) -> Result<impl Iterator<Item = Self> + use<>> {
+        problem.layouts[2].check_cells_are_apart()?;
         let (problem, sms) = (*problem, card.map_or(EMULATED_SMS, |card| card.sms));
-        let plan =
-            move |kernel| Self { problem, steps: Steps::new(&problem, kernel, options.block, sms) };
+        let plan = move |kernel| {
+            let steps = move |nth| Steps::new(&problem.nth(nth), kernel, options.block, sms);
+            Self { problem, steps: steps(0), others: Box::new(steps) }
+        };
         Ok(choose::kernels(card, &problem.by_rows().unwrap_or(problem), options)?
             .into_iter()
             .map(plan))
@@ -71,7 +86,10 @@ impl Plan {
 
     /// The scratch memory that a run needs. It may hold anything beforehand.
     pub fn workspace_bytes(&self) -> Bytes {
-        self.steps.workspace.bytes()
+        (0..self.problem.count().clamp(1, 8))
+            .map(|nth| (self.others)(nth).workspace.bytes())
+            .max()
+            .unwrap()
     }
 
     /// The same, as a length to allocate.
@@ -85,7 +103,8 @@ impl Plan {
     /// Those of its [`functions`](Self::functions) that the device has not yet compiled are loaded
     /// now, which does take time and memory.
     pub fn run(&self, device: &Device, args: Args, workspace: &mut Buffer<u8>) -> Result<()> {
-        let arguments = [args.inputs[0], args.inputs[1], &*args.output];
+        let [c, bias] = args.addends.map(|it| it.unwrap_or(args.inputs[0]));
+        let arguments = [args.inputs[0], args.inputs[1], &*args.output, c, bias];
         for ((what, memory), layout) in
             ["A", "B", "C"].into_iter().zip(arguments).zip(self.problem.layouts)
         {
@@ -98,7 +117,9 @@ impl Plan {
         // SAFETY: C and the workspace are borrowed mutably, and are all that a step writes. No step
         // gets the memory that it writes twice, or keeps a buffer.
         let workspace = unsafe { Workspace::new(workspace) };
-        for Step { call, windows, .. } in &self.steps.all {
+        for Step { call, windows, .. } in
+            &(0..self.problem.count()).flat_map(|nth| (self.others)(nth).all).collect::<Vec<_>>()
+        {
             // SAFETY: likewise.
             let operands = windows.clone().map(|(memory, bytes)| unsafe {
                 match memory {

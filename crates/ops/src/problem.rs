@@ -6,7 +6,7 @@ use crate::layout::MatrixLayout;
 use crate::op::Op;
 use crate::task::{SAXPY_SCALE, Shape, Task};
 
-/// C = alpha * op(A, B) + beta * C. A side whose factor is zero is not read.
+/// D = alpha * op(A, B) + beta * C + bias. A side whose factor is zero is not read.
 ///
 /// The constructors give `None` if the sizes do not fit together.
 #[derive(Clone, Copy, Debug)]
@@ -14,8 +14,12 @@ pub struct Problem {
     pub(crate) op: Op,
     pub(crate) alpha: f32,
     pub(crate) beta: f32,
-    /// Of A, B and C. That of an operand that the operation lacks is empty.
+    /// Of A, B and D. That of an operand that the operation lacks is empty.
     pub(crate) layouts: [MatrixLayout; 3],
+    /// Of C, unless that is D itself, and of the bias. Each has D's sizes.
+    pub(crate) addends: [Option<MatrixLayout>; 2],
+    /// Whether A, and whether B, comes with its [`Preparation`](crate::Preparation).
+    pub(crate) is_prepared: [bool; 2],
 }
 
 impl Problem {
@@ -23,49 +27,97 @@ impl Problem {
     pub fn dense(task: Task) -> Self {
         let (alpha, beta) = if task.op() == Op::Saxpy { (SAXPY_SCALE, 1.0) } else { (1.0, 0.0) };
         let layouts = task.operands().map(|size| MatrixLayout::dense(size, task.dtype()));
-        Self { op: task.op(), alpha, beta, layouts }
+        Self::new(task.op(), (alpha, beta), layouts)
     }
 
-    /// C = alpha * A * B + beta * C
-    pub fn gemm(alpha: f32, beta: f32, layouts @ [a, b, c]: [MatrixLayout; 3]) -> Option<Self> {
-        let fits = a.size.cols == b.size.rows && c.size == Size::new(a.size.rows, b.size.cols);
+    /// D = alpha * A * B + beta * D, for each matrix of D's batch. A single A or B serves them all.
+    pub fn gemm(alpha: f32, beta: f32, [a, b, d]: [MatrixLayout; 3]) -> Option<Self> {
+        let fits = a.size.cols == b.size.rows && d.size == Size::new(a.size.rows, b.size.cols);
+        let layouts = [a.broadcast(a.size, d.count)?, b.broadcast(b.size, d.count)?, d];
         // A sum of no terms is zero, even times infinity.
-        let alpha = if a.is_empty() || c.is_empty() { 0.0 } else { alpha };
-        fits.then_some(Self { op: Op::Matmul, alpha, beta, layouts })
+        let alpha = if a.is_empty() || d.is_empty() { 0.0 } else { alpha };
+        fits.then(|| Self::new(Op::Matmul, (alpha, beta), layouts))
+    }
+
+    /// The same product, with beta times this `c` in place of beta times D. A single row, column or
+    /// matrix is repeated.
+    pub fn with_c(self, c: MatrixLayout) -> Option<Self> {
+        let c = Some(self.like_output(c)?).filter(|_| self.beta != 0.0);
+        Some(Self { addends: [c, self.addends[1]], ..self })
+    }
+
+    /// The same product, plus a `bias`. A single row, column or matrix is repeated.
+    pub fn with_bias(self, bias: MatrixLayout) -> Option<Self> {
+        Some(Self { addends: [self.addends[0], Some(self.like_output(bias)?)], ..self })
+    }
+
+    /// The same product, where a run may be given the [`Preparation`](crate::Preparation) of A, or of B.
+    pub fn with_prepared(self, is_prepared: [bool; 2]) -> Self {
+        Self { is_prepared, ..self }
+    }
+
+    fn like_output(&self, addend: MatrixLayout) -> Option<MatrixLayout> {
+        let d = self.layouts[2];
+        addend.broadcast(d.size, d.count).filter(|_| self.op == Op::Matmul)
     }
 
     /// y = alpha * x + y
     pub fn saxpy(alpha: f32, x: MatrixLayout, y: MatrixLayout) -> Option<Self> {
-        (x.size == y.size).then(|| Self::axpby(alpha, x, 1.0, y))
+        (x.size == y.size && are_single(&[x, y])).then(|| Self::axpby(alpha, x, 1.0, y))
     }
 
     /// c = a + b
     pub fn vecadd(layouts @ [a, b, c]: [MatrixLayout; 3]) -> Option<Self> {
-        let fits = a.size == c.size && b.size == c.size;
-        fits.then_some(Self { op: Op::Vecadd, alpha: 1.0, beta: 0.0, layouts })
+        let fits = a.size == c.size && b.size == c.size && are_single(&layouts);
+        fits.then(|| Self::new(Op::Vecadd, (1.0, 0.0), layouts))
     }
 
     /// t = the transpose of a
     pub fn transpose(a: MatrixLayout, t: MatrixLayout) -> Option<Self> {
-        (a.size.transposed() == t.size).then(|| Self::of_one_input(Op::Transpose, a, t))
+        let fits = a.size.transposed() == t.size && are_single(&[a, t]);
+        fits.then(|| Self::of_one_input(Op::Transpose, a, t))
     }
 
     /// The sum of all cells of x, as one f32 at the start of the output.
-    pub fn sum(x: MatrixLayout) -> Self {
-        Self::of_one_input(Op::Sum, x, MatrixLayout::dense(Size::new(1, 1), Dtype::F32))
+    pub fn sum(x: MatrixLayout) -> Option<Self> {
+        let total = MatrixLayout::dense(Size::new(1, 1), Dtype::F32);
+        are_single(&[x]).then(|| Self::of_one_input(Op::Sum, x, total))
     }
 
-    /// The layouts of A, B and C.
+    /// The layouts of A, B and D.
     pub fn layouts(&self) -> [MatrixLayout; 3] {
         self.layouts
     }
 
-    /// For a product with a column-major C: the same as a row-major one, which is the transpose of B
+    /// The problems in its batch.
+    pub fn count(&self) -> usize {
+        self.layouts[2].count
+    }
+
+    /// One of them.
+    pub fn nth(&self, nth: usize) -> Self {
+        self.map(|layout| layout.nth(nth))
+    }
+
+    pub(crate) fn map(&self, change: impl Fn(MatrixLayout) -> MatrixLayout) -> Self {
+        let addends = self.addends.map(|addend| addend.map(&change));
+        Self { layouts: self.layouts.map(change), addends, ..*self }
+    }
+
+    /// For a product with a column-major D: the same as a row-major one, which is the transpose of B
     /// times that of A.
     pub(crate) fn by_rows(&self) -> Option<Self> {
-        let [a, b, c] = self.layouts.map(MatrixLayout::transposed);
-        let is_column_major = c.strides[1] < c.strides[0] && !c.is_empty();
-        (self.op == Op::Matmul && is_column_major).then_some(Self { layouts: [b, a, c], ..*self })
+        let d = self.layouts[2];
+        let is_column_major = d.strides[0] < d.strides[1] && !d.is_empty();
+        (self.op == Op::Matmul && is_column_major).then(|| self.transposed())
+    }
+
+    /// The product whose result is the transpose of this one's.
+    pub(crate) fn transposed(&self) -> Self {
+        let mut problem = self.map(MatrixLayout::transposed);
+        problem.layouts.swap(0, 1);
+        problem.is_prepared.reverse();
+        problem
     }
 
     /// y = alpha * x + beta * y, which also copies and converts.
@@ -77,7 +129,7 @@ impl Problem {
     pub(crate) fn is_plain(&self) -> bool {
         match self.op {
             Op::Saxpy => self.alpha != 0.0 && self.beta == 1.0,
-            _ => (self.alpha, self.beta) == (1.0, 0.0),
+            _ => (self.alpha, self.beta) == (1.0, 0.0) && self.addends[1].is_none(),
         }
     }
 
@@ -95,11 +147,15 @@ impl Problem {
     }
 
     fn of_one_input(op: Op, a: MatrixLayout, c: MatrixLayout) -> Self {
-        Self {
-            op,
-            alpha: 1.0,
-            beta: 0.0,
-            layouts: [a, MatrixLayout::dense(Size::EMPTY, a.dtype), c],
-        }
+        Self::new(op, (1.0, 0.0), [a, MatrixLayout::dense(Size::EMPTY, a.dtype), c])
     }
+
+    fn new(op: Op, (alpha, beta): (f32, f32), layouts: [MatrixLayout; 3]) -> Self {
+        Self { op, alpha, beta, layouts, addends: [None; 2], is_prepared: [false; 2] }
+    }
+}
+
+/// Only products come in batches.
+fn are_single(layouts: &[MatrixLayout]) -> bool {
+    layouts.iter().all(|layout| layout.count == 1)
 }

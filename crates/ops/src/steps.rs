@@ -52,12 +52,26 @@ impl Steps {
     pub fn new(problem: &Problem, kernel: &'static Kernel, block: Option<Dim3>, sms: u32) -> Self {
         let by_rows = problem.by_rows();
         let (is_transposed, problem) = (by_rows.is_some(), by_rows.as_ref().unwrap_or(problem));
-        let &Problem { op, alpha, beta, layouts } = problem;
+        let &Problem { op, alpha, beta, layouts, addends, .. } = problem;
         let arguments = if is_transposed { [1, 0, 2] } else { [0, 1, 2] };
         let [a, b, c] = [0, 1, 2]
             .map(|nth| Operand { memory: Memory::Argument(arguments[nth]), layout: layouts[nth] });
         let workspace = Reservations::default();
         let mut steps = Self { all: Vec::new(), main: 0, is_transposed, workspace, sms };
+        if addends.iter().any(Option::is_some) {
+            let [old, bias] = [0, 1].map(|nth| {
+                addends[nth].map(|layout| Operand { memory: Memory::Argument(3 + nth), layout })
+            });
+            let sum = steps.temporary(c, Dtype::F32);
+            steps.blend(beta, old.unwrap_or(c), 0.0, sum);
+            bias.into_iter().for_each(|bias| steps.blend(1.0, bias, 1.0, sum));
+            if kernel != &REARRANGE {
+                let problem = Problem { beta: 1.0, addends: [None; 2], ..*problem };
+                steps.call(kernel, block, &problem, [a, b, sum]);
+            }
+            steps.blend(1.0, sum, 0.0, c);
+            return steps;
+        }
         match (kernel == &REARRANGE, op) {
             (false, _) => steps.call(kernel, block, problem, [a, b, c]),
             (true, Op::Vecadd) => {

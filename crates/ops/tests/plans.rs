@@ -67,7 +67,7 @@ fn a_card_refuses_a_kernel_that_it_cannot_run() {
 
     let of_another = Plan::new(None, &problem, named("pipelined")).unwrap();
     let (b, mut c) = (filled(&t4, LONG.k * LONG.n, 1.0), filled(&t4, LONG.n, 0.0));
-    let args = Args { inputs: [&b, &b], output: &mut c };
+    let args = Args::new([&b, &b], &mut c);
     assert!(is_wrong_card(of_another.run(&t4, args, &mut t4.alloc(0).unwrap()).err()));
 }
 
@@ -80,7 +80,7 @@ fn a_workspace_may_hold_anything_and_serve_any_plan() {
         let plan = Plan::new(device.card(), &product(shape, Dtype::F32), named(kernel)).unwrap();
         assert!(plan.workspace_len() > 0, "{kernel}");
         let mut c = filled(&device, 6, f32::NAN);
-        plan.run(&device, Args { inputs: [&ones, &ones], output: &mut c }, &mut workspace).unwrap();
+        plan.run(&device, Args::new([&ones, &ones], &mut c), &mut workspace).unwrap();
         assert_eq!(floats(&c), [600.0; 6], "{kernel}");
         assert_eq!(plan.breakdown(&workspace).unwrap().kernel, kernel);
     }
@@ -95,7 +95,7 @@ fn memory_that_is_too_short_is_refused_before_anything_runs() {
     for (short, name) in ["A", "B", "C", "workspace"].into_iter().enumerate() {
         let [a, b, mut c, mut workspace] =
             [0, 1, 2, 3].map(|nth| filled(&device, lens[nth] - usize::from(nth == short), 1.0));
-        let outcome = plan.run(&device, Args { inputs: [&a, &b], output: &mut c }, &mut workspace);
+        let outcome = plan.run(&device, Args::new([&a, &b], &mut c), &mut workspace);
         assert!(
             matches!(outcome, Err(Error::TooShort { what, .. }) if what == name),
             "{outcome:?}"
@@ -112,7 +112,7 @@ fn a_named_kernel_takes_any_layout() {
         Plan::new(None, &Problem::saxpy(3.0, gappy, gappy).unwrap(), named("saxpy")).unwrap();
     let (x, mut y) = (filled(&device, 4, 2.0), filled(&device, 4, 1.0));
     let mut workspace = device.alloc(plan.workspace_len()).unwrap();
-    plan.run(&device, Args { inputs: [&x, &x], output: &mut y }, &mut workspace).unwrap();
+    plan.run(&device, Args::new([&x, &x], &mut y), &mut workspace).unwrap();
     assert_eq!((plan.kernel().name, floats(&y)), ("saxpy", vec![1.0, 7.0, 1.0, 7.0]));
 }
 
@@ -123,8 +123,7 @@ fn a_problem_that_no_memory_holds_can_still_be_planned() {
         let device = Device::emulator_as(Card::H100);
         for plan in Plan::ranked(device.card(), &problem, Options::default()).unwrap() {
             let [a, mut c, mut workspace] = [(); 3].map(|()| filled(&device, 4, 0.0));
-            let outcome =
-                plan.run(&device, Args { inputs: [&a, &a], output: &mut c }, &mut workspace);
+            let outcome = plan.run(&device, Args::new([&a, &a], &mut c), &mut workspace);
             assert!(matches!(outcome, Err(Error::TooShort { .. })));
         }
     }
@@ -141,7 +140,7 @@ fn a_full_card_takes_a_plan_with_less_workspace_and_gives_up_idle_ones() {
     let rest = MEMORY - (ones.len() + c.len()) as u128;
     let mut multiply = || {
         c.fill(0).unwrap();
-        let args = Args { inputs: [&ones, &ones], output: &mut c };
+        let args = Args::new([&ones, &ones], &mut c);
         let by = executor.run(&problem, Options::default(), args).unwrap().breakdown().unwrap();
         assert_eq!(floats(&c), [LONG.k as f32; LONG.n]);
         by.kernel
