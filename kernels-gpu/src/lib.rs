@@ -16,3 +16,4 @@ pub mod vecadd;
 pub mod vectorized;
 
 pub use tiling::Tiling;
+const PREFETCH_UP_TO: usize = 32;

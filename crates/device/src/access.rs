@@ -10,36 +10,60 @@ pub enum ReadOnly {}
 #[derive(Clone, Copy)]
 pub enum ReadWrite {}
 
-/// [`ReadOnly`] or [`ReadWrite`].
+/// Marks a view that only reads memory which others may write, so it can stand for either kind.
+#[derive(Clone, Copy)]
+pub enum Readable {}
+
+/// [`ReadOnly`], [`ReadWrite`] or [`Readable`].
 pub trait Access: Copy + sealed::Load {}
 
 impl Access for ReadOnly {}
 impl Access for ReadWrite {}
+impl Access for Readable {}
 
 pub(crate) mod sealed {
-    use super::{Pod, ReadOnly, ReadWrite, target};
+    use super::{Pod, ReadOnly, ReadWrite, Readable, target};
 
     pub trait Load {
+        /// Whether nothing writes the memory during the launch.
+        const IS_UNCHANGING: bool = false;
+
         /// # Safety
         /// `address` must be inside the view, and a multiple of the size of `T`.
-        unsafe fn load<T: Pod>(address: usize) -> T;
-    }
-
-    impl Load for ReadOnly {
         #[inline(always)]
         #[track_caller]
         unsafe fn load<T: Pod>(address: usize) -> T {
             // SAFETY: the caller's promise, and the launch keeps writers away from a read-only view.
-            unsafe { target::load_unchanging(address) }
+            unsafe {
+                if Self::IS_UNCHANGING {
+                    target::load_unchanging(address)
+                } else {
+                    target::load_global(address)
+                }
+            }
+        }
+
+        /// The same if `index < limit`, and else zeros, with no branch.
+        ///
+        /// # Safety
+        /// As for `load`, if it loads. `addresses` are the view's start and the value's.
+        #[inline(always)]
+        #[track_caller]
+        unsafe fn load_if<T: Pod>(addresses: (usize, usize), index_and_limit: (u32, u32)) -> T {
+            // SAFETY: as in `load`.
+            unsafe {
+                if Self::IS_UNCHANGING {
+                    target::load_unchanging_if(addresses, index_and_limit)
+                } else {
+                    target::load_global_if(addresses, index_and_limit)
+                }
+            }
         }
     }
 
-    impl Load for ReadWrite {
-        #[inline(always)]
-        #[track_caller]
-        unsafe fn load<T: Pod>(address: usize) -> T {
-            // SAFETY: the caller's promise.
-            unsafe { target::load_global(address) }
-        }
+    impl Load for ReadOnly {
+        const IS_UNCHANGING: bool = true;
     }
+    impl Load for ReadWrite {}
+    impl Load for Readable {}
 }

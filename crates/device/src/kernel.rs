@@ -250,6 +250,18 @@ pub struct RawStridedMatrix {
     pub col_stride: usize,
 }
 
+/// A batch of strided matrices on its way to the device.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct RawBatch {
+    /// The first matrix.
+    pub first: RawStridedMatrix,
+    /// The number of matrices.
+    pub count: usize,
+    /// The elements from one to the next.
+    pub stride: usize,
+}
+
 /// A tensor map on its way to the device.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]

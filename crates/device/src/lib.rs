@@ -21,6 +21,7 @@
 
 mod access;
 pub mod ampere;
+mod batch;
 mod bounds;
 mod deprecated;
 mod float;
@@ -28,6 +29,7 @@ pub mod grid;
 mod half;
 pub mod hopper;
 pub mod kernel;
+mod lattice;
 mod launch;
 pub mod math;
 mod matrix;
@@ -41,10 +43,12 @@ pub mod thread;
 mod vector;
 pub mod warp;
 
-pub use access::{Access, ReadOnly, ReadWrite};
+pub use access::{Access, ReadOnly, ReadWrite, Readable};
+pub use batch::{Batch, BatchMut, BatchView};
 pub use bytemuck::Pod;
 pub use float::GpuFloat;
 pub use half::{Bf16, F16, Half};
+pub use lattice::Lattice;
 pub use launch::{Dim3, Launch};
 pub use matrix::{Line, Matrix, MatrixMut, MatrixView};
 pub use shared::{SharedArray, SharedPlace, SharedTile};

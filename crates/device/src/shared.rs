@@ -43,6 +43,20 @@ impl<T: Pod, const LEN: usize> SharedArray<T, LEN> {
         unsafe { target::store_shared(self.checked_address(index), value) }
     }
 
+    /// The bytes from element `index` on, as a tile.
+    ///
+    /// # Safety
+    /// The tile must end inside the array, and start on a multiple of 16 bytes.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn tile_at<U: Pod, const R: usize, const C: usize>(
+        self,
+        index: u32,
+    ) -> SharedTile<U, R, C> {
+        let len = SharedTile::<U, R, C>::BYTES.div_ceil(size_of::<T>());
+        SharedTile { address: self.address_of_run(index, len), marker: PhantomData }
+    }
+
     #[inline(always)]
     #[track_caller]
     fn checked_address(self, index: usize) -> u32 {

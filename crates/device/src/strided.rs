@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use crate::access::{Access, ReadOnly, ReadWrite};
+use crate::access::{Access, ReadOnly, ReadWrite, Readable};
 use crate::bounds::{check_bounds, expect_bounds};
 use crate::kernel::{Param, RawStridedMatrix};
 use crate::{MatrixView, Pod, target};
@@ -16,8 +16,8 @@ pub type StridedMatrixMut<T> = StridedView<T, ReadWrite>;
 /// The type behind [`StridedMatrix`] and [`StridedMatrixMut`]: a transpose, a block of a larger
 /// matrix, or any other regular choice of a buffer's elements.
 ///
-/// It reads and writes by value, as [`MatrixView`] does. It can start at any element, so it has no
-/// wide accesses.
+/// It reads and writes by value, as [`MatrixView`] does. It can start at any element, so it has wide
+/// accesses only if it [`has_runs`](Self::has_runs).
 #[derive(Clone, Copy)]
 pub struct StridedView<T, A> {
     raw: RawStridedMatrix,
@@ -43,7 +43,7 @@ impl<T: Pod, A: Access> From<MatrixView<T, A>> for StridedView<T, A> {
 
 impl<T: Pod, A: Access> StridedView<T, A> {
     #[inline(always)]
-    fn new(raw: RawStridedMatrix) -> Self {
+    pub(crate) fn new(raw: RawStridedMatrix) -> Self {
         Self { raw, marker: PhantomData }
     }
 
@@ -70,6 +70,19 @@ impl<T: Pod, A: Access> StridedView<T, A> {
     pub fn transposed(self) -> Self {
         let ((cols, rows), (col_stride, row_stride)) = ((self.rows(), self.cols()), self.strides());
         Self::new(RawStridedMatrix { rows, cols, row_stride, col_stride, ..self.raw })
+    }
+
+    /// The same cells, to read. That gives views of both kinds one type.
+    #[inline(always)]
+    pub fn readable(self) -> StridedView<T, Readable> {
+        StridedView::new(self.raw)
+    }
+
+    /// Whether its rows are whole runs of `N` neighbours, each aligned for one wide access.
+    #[inline(always)]
+    pub fn has_runs<const N: usize>(self) -> bool {
+        let RawStridedMatrix { address, cols, row_stride, col_stride, .. } = self.raw;
+        (col_stride == 1) & ((address / size_of::<T>()) | cols | row_stride).is_multiple_of(N)
     }
 
     /// Whether it has a cell at (`row`, `col`).
@@ -110,6 +123,65 @@ impl<T: Pod, A: Access> StridedView<T, A> {
         unsafe { A::load(self.expected_address(row, col)) }
     }
 
+    /// Reads `N` neighbours in a row in one wide load, with no checks.
+    ///
+    /// # Safety
+    /// It must [have such runs](Self::has_runs), and this must be one of them.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn get_run_unchecked<const N: usize>(self, row: usize, col: usize) -> [T; N]
+    where
+        [T; N]: Pod,
+    {
+        let by_rows = Self::new(RawStridedMatrix { col_stride: 1, ..self.raw });
+        // SAFETY: the caller's promise.
+        unsafe { A::load(by_rows.expected_address(row, col)) }
+    }
+
+    /// Reads `N` neighbours in a row one by one, with no checks.
+    ///
+    /// # Safety
+    /// They must be inside the matrix.
+    #[inline(always)]
+    #[track_caller]
+    pub unsafe fn get_across_unchecked<const N: usize>(self, row: usize, col: usize) -> [T; N] {
+        expect_bounds(self.raw.address, "column", col + N - 1, self.cols());
+        let (mut values, mut address) = ([T::zeroed(); N], self.expected_address(row, col));
+        for value in &mut values {
+            // SAFETY: the caller's promise.
+            *value = unsafe { A::load(address) };
+            address = self.beside(address, 1);
+        }
+        values
+    }
+
+    /// Asks for the 32 bytes around a cell to be brought to the L2 cache, if it is inside the matrix.
+    #[inline(always)]
+    pub fn prefetch(self, row: usize, col: usize) {
+        if self.contains(row, col) {
+            target::prefetch(self.address_of(row, col));
+        }
+    }
+
+    /// How many of the `count` cells from (`row`, `col`) down are inside.
+    #[inline(always)]
+    pub(crate) fn rows_inside(self, row: usize, col: usize, count: usize) -> u32 {
+        let rows_left = self.rows().saturating_sub(row).min(count).try_into().unwrap_or(u32::MAX);
+        if col < self.cols() { rows_left } else { 0 }
+    }
+
+    /// The address so many `rows` below another.
+    #[inline(always)]
+    pub(crate) fn below(self, address: usize, rows: usize) -> usize {
+        target::step(address, self.raw.row_stride.wrapping_mul(rows * size_of::<T>()))
+    }
+
+    /// The address so many `cols` to the right of another.
+    #[inline(always)]
+    pub(crate) fn beside(self, address: usize, cols: usize) -> usize {
+        target::step(address, self.raw.col_stride.wrapping_mul(cols.wrapping_mul(size_of::<T>())))
+    }
+
     #[inline(always)]
     #[track_caller]
     fn checked_address(self, row: usize, col: usize) -> usize {
@@ -126,10 +198,12 @@ impl<T: Pod, A: Access> StridedView<T, A> {
         self.address_of(row, col)
     }
 
-    /// The host has checked that this overflows for no cell inside the matrix.
+    /// The cell may lie anywhere outside the matrix, as long as the address is then not used.
     #[inline(always)]
-    fn address_of(self, row: usize, col: usize) -> usize {
-        self.raw.address + (row * self.raw.row_stride + col * self.raw.col_stride) * size_of::<T>()
+    pub(crate) fn address_of(self, row: usize, col: usize) -> usize {
+        let (down, across) = self.strides();
+        let cell = row.wrapping_mul(down).wrapping_add(col.wrapping_mul(across));
+        self.raw.address.wrapping_add(cell.wrapping_mul(size_of::<T>()))
     }
 }
 

@@ -11,7 +11,7 @@ use warpsmith_runtime::{GpuInfo, check_block};
 
 use crate::error::{Error, Result};
 use crate::methods::{
-    AtomicSum, Method, PerElement, PerTile, Rearrange, ShuffleSum, Split, SplitK, Wgmma,
+    AtomicSum, General, Method, PerElement, PerTile, Rearrange, ShuffleSum, Split, SplitK, Wgmma,
 };
 use crate::op::Op;
 
@@ -69,6 +69,10 @@ pub static KERNELS: &[Kernel] = {
             &SplitK::of::<matvec::matvec>("matvec")).adding(Grouped),
         kernel("vecmat", Matmul, "for an A of one row, a lane sums each column",
             &SplitK::of::<vecmat::vecmat>("vecmat")).adding(Grouped),
+        kernel("dots", Matmul, "for tiny matrices and vectors in any layout, a team for each cell",
+            &General::DOTS).adding(Grouped),
+        kernel("strided", Matmul, "batches in any layout, with alpha, beta and a bias",
+            &General::STRIDED).adding(Grouped),
         kernel("mma", Matmul, MMA,
             &PerTile::matmul::<F16, mma::mma_f16>(mma::TILING)).on_tensor_cores().of(Dtype::F16),
         kernel("mma", Matmul, MMA,
@@ -81,6 +85,8 @@ pub static KERNELS: &[Kernel] = {
             &Split::Mma).on_tensor_cores(),
         kernel("split-wgmma", Matmul, "f32 as pairs of fp16, on Hopper's tensor cores",
             &Split::Wgmma).on_tensor_cores(),
+        kernel("split-fused", Matmul, "for small or thin products, f32 is split on its way in",
+            &General::FUSED).on_tensor_cores(),
     ]
 };
 
@@ -182,6 +188,11 @@ impl Kernel {
     /// The GPU function that does its main work.
     pub fn info(&self) -> KernelInfo {
         self.method.info()
+    }
+
+    /// Whether it takes any product of f32 as it is: any layouts, a batch, and the rest of BLAS.
+    pub fn is_general(&self) -> bool {
+        self.method.is_general()
     }
 
     /// Every GPU function that a call may launch.

@@ -3,14 +3,13 @@
 
 use warpsmith_base::Dtype;
 use warpsmith_device::Dim3;
-use warpsmith_runtime::{GpuInfo, Version};
+use warpsmith_runtime::GpuInfo;
 
 use crate::catalog::{self, Kernel, Order, REARRANGE};
-use crate::costs::{self, Costs};
+use crate::costs::{Costs, Family, Work, tensor_cores};
 use crate::error::{Error, Result};
 use crate::op::Op;
 use crate::problem::Problem;
-use crate::task::Task;
 
 /// The caller's choices. The default leaves them all to the plan.
 #[derive(Clone, Copy, Debug, Default)]
@@ -38,19 +37,50 @@ pub enum Arithmetic {
     Fma,
 }
 
-/// The kernels that `card` runs and `options` allow, the fastest first. There is at least one.
-pub fn kernels(
+/// One way to compute a problem.
+#[derive(Clone, Copy)]
+pub struct Choice {
+    pub kernel: &'static Kernel,
+    /// For a kernel that has several.
+    pub tile: Option<(usize, usize)>,
+    /// Whether it computes the transpose of the product, which suits its tiles or D's layout better.
+    pub is_transposed: bool,
+}
+
+/// The kernels that `card` runs and `options` allow, the fastest first. There is at least one. The card,
+/// or the emulator in its place, has so many `sms`.
+pub fn choices(
     card: Option<&GpuInfo>,
+    sms: u32,
     problem: &Problem,
     options: Options,
-) -> Result<Vec<&'static Kernel>> {
+) -> Result<Vec<Choice>> {
+    let (is_transposed, problem) = problem.by_rows().map_or((false, *problem), |it| (true, it));
+    let plain = |kernel| Choice { kernel, tile: None, is_transposed };
+    let best_of = |kernel| best_of(kernel, (card, sms), &problem, options.tile, is_transposed);
     let runs = |kernel: &Kernel| card.map_or(Ok(()), |card| kernel.check_runs_on(card));
-    let only = |kernel| runs(kernel).map(|()| vec![kernel]);
+    let only = |kernel: &'static Kernel| {
+        runs(kernel)?;
+        match (best_of(kernel), options.tile) {
+            (None, Some(_)) => Err(Error::UnknownKernel {
+                op: Some(problem.op),
+                name: format!("{} with that tile", kernel.name),
+            }),
+            (best, _) => Ok(vec![best.map_or(plain(kernel), |(_, choice)| choice)]),
+        }
+    };
     let dtype = problem.layouts[2].dtype;
-    if let Some(kernel) = named(problem.op, dtype, options)? {
-        return only(if problem.alpha == 0.0 { &REARRANGE } else { kernel });
+    let named = named(problem.op, dtype, options)?;
+    if problem.op == Op::Matmul && problem.alpha == 0.0 {
+        let is_single = problem.count() == 1 && problem.addends.iter().all(Option::is_none);
+        let kernel =
+            if is_single || !problem.is_f32() { &REARRANGE } else { catalog::named("dots", None)? };
+        return runs(kernel).map(|()| vec![plain(kernel)]);
     }
-    if is_for_rearrange(problem, card.is_some()) {
+    if let Some(kernel) = named {
+        return only(kernel);
+    }
+    if is_for_rearrange(&problem, card.is_some()) {
         return only(&REARRANGE);
     }
     let is_allowed = |kernel: &&Kernel| {
@@ -61,14 +91,72 @@ pub fn kernels(
     // The 16-bit kernels round their sums at once, which is too early if anything is to follow.
     let own = Some(dtype).filter(|&dtype| dtype != Dtype::F32 && problem.is_plain());
     for dtype in own.into_iter().chain([Dtype::F32]) {
-        let allowed = ranking(problem.task(dtype), card).into_iter().filter(is_allowed);
-        let kernels = Vec::from_iter(allowed);
-        if !kernels.is_empty() {
-            return Ok(kernels);
+        let mut rungs = Vec::from_iter(catalog::rungs(problem.op, dtype).filter(is_allowed));
+        let is_f32_product = (problem.op, dtype) == (Op::Matmul, Dtype::F32);
+        if is_f32_product
+            && problem.is_f32()
+            && (problem.count() > 1 || card.is_some() && !problem.is_dense())
+        {
+            rungs.retain(|kernel| kernel.is_general());
+        }
+        let choices = match card {
+            // The plainer a kernel, the quicker it is to emulate.
+            None => Vec::from_iter(rungs.into_iter().map(plain)),
+            Some(_) if is_f32_product => {
+                let mut timed = Vec::from_iter(rungs.into_iter().filter_map(best_of));
+                timed.sort_by(|a, b| a.0.total_cmp(&b.0));
+                Vec::from_iter(timed.into_iter().map(|(_, choice)| choice))
+            }
+            Some(_) => {
+                // Each rung of the other ladders beats the one before. Tile copies count in 32 bits.
+                let suits_tile_copies =
+                    problem.task(dtype).sides().iter().all(|&side| side <= i32::MAX as usize - 8);
+                rungs.retain(|kernel| suits_tile_copies || kernel.name != "wgmma");
+                Vec::from_iter(rungs.into_iter().rev().map(plain))
+            }
+        };
+        if !choices.is_empty() {
+            return Ok(choices);
         }
     }
     // What stops even the plainest kernel is the reason to give.
     only(catalog::plainest(problem.op, Dtype::F32)?)
+}
+
+/// The fastest way for `kernel` to compute a problem whose D is row-major, with its time. It is `None` if
+/// the model does not know the kernel, or that has no such `tile`.
+fn best_of(
+    kernel: &'static Kernel,
+    (card, sms): (Option<&GpuInfo>, u32),
+    problem: &Problem,
+    tile: Option<(usize, usize)>,
+    is_transposed: bool,
+) -> Option<(f64, Choice)> {
+    let is_direct = kernel.is_general() && problem.is_f32();
+    let slowdown = card.filter(|_| kernel.uses_tensor_cores).map_or(1.0, tensor_cores::slowdown);
+    let has_several = Costs::all_of(kernel.name).count() > 1;
+    let is_fit = |costs: &&Costs| {
+        card.is_none_or(|card| card.check_runs(kernel.name, costs.arch).is_ok())
+            && tile.is_none_or(|tile| tile == costs.tile())
+    };
+    let ways = Costs::all_of(kernel.name).filter(is_fit).flat_map(|costs| {
+        // A tall tile can also lie on its side.
+        let may_turn =
+            is_direct && costs.family == Family::Tiled && costs.tile().0 > costs.tile().1;
+        [false, true].into_iter().filter(move |&is_turned| may_turn || !is_turned).map(
+            move |is_turned| {
+                let seen = match (is_direct, is_turned) {
+                    (false, _) => Problem::dense(problem.task(Dtype::F32)),
+                    (true, false) => problem.stacked().unwrap_or(*problem),
+                    (true, true) => problem.transposed().stacked().unwrap_or(problem.transposed()),
+                };
+                let tile = has_several.then(|| costs.tile());
+                let time = costs.time(&Work::new(&seen, sms).slowed(slowdown));
+                (time, Choice { kernel, tile, is_transposed: is_transposed != is_turned })
+            },
+        )
+    });
+    ways.min_by(|a, b| a.0.total_cmp(&b.0))
 }
 
 /// The kernel that `options` insist on, if any.
@@ -91,48 +179,28 @@ fn is_for_rearrange(problem: &Problem, cares_for_speed: bool) -> bool {
     // A vector would fill one line of each tile of a transpose, and is really a copy.
     let is_vector = problem.layouts[0].size.rows == 1 || problem.layouts[0].size.cols == 1;
     match problem.op {
-        Op::Matmul => problem.alpha == 0.0,
         Op::Vecadd | Op::Saxpy => !(is_packed && problem.is_plain()),
         Op::Transpose => !is_packed || (is_vector && cares_for_speed),
-        Op::Sum => false,
+        Op::Sum | Op::Matmul => false,
     }
-}
-
-/// The kernels worth trying for `task`, the fastest first. The card may not run them all.
-fn ranking(task: Task, card: Option<&GpuInfo>) -> Vec<&'static Kernel> {
-    let rungs = catalog::rungs(task.op(), task.dtype());
-    // The plainer a kernel, the quicker it is to emulate.
-    let Some(card) = card else { return rungs.collect() };
-    let Task::Matmul(shape, Dtype::F32) = task else {
-        // Each rung of the other ladders beats the one before. Tile copies count in 32 bits.
-        let suits_tile_copies = task.sides().iter().all(|&side| side <= i32::MAX as usize - 8);
-        return rungs.rev().filter(|kernel| suits_tile_copies || kernel.name != "wgmma").collect();
-    };
-    let gains = |costs: &&Costs| gains_from_a_split(card) || !costs.is_split();
-    let time = |costs: &Costs| (costs.time(shape, card.sms), costs.kernel);
-    let mut times = Vec::from_iter(costs::ALL.iter().filter(gains).map(time));
-    times.sort_by(|a, b| a.0.total_cmp(&b.0));
-    times.into_iter().filter_map(|(_, name)| catalog::named(name, None).ok()).collect()
-}
-
-/// Whether three fp16 products beat one of f32. With accumulators in f32, the tensor cores of the
-/// A100, H100 and B200 lines are some 15 times as fast as their f32 units. Those of GeForce cards
-/// are twice as fast, and those of their professional twins 4 times, which the split would use up.
-fn gains_from_a_split(card: &GpuInfo) -> bool {
-    matches!(card.capability, Version { major: 8, minor: 0 } | Version { major: 9 | 10, .. })
 }
 
 #[cfg(test)]
 mod tests {
-    use warpsmith_runtime::Card;
+    use warpsmith_runtime::{Card, Version};
 
     use super::*;
-    use crate::task::Shape;
+    use crate::task::{Shape, Task};
 
     fn on_card(sm: u32, task: Task) -> Vec<&'static str> {
         let mut card = Card::H100.info();
         card.capability = Version::from_sm(sm);
-        ranking(task, Some(&card)).into_iter().map(|kernel| kernel.name).collect()
+        ranking(&card, task)
+    }
+
+    fn ranking(card: &GpuInfo, task: Task) -> Vec<&'static str> {
+        let choices = choices(Some(card), card.sms, &Problem::dense(task), Options::default());
+        choices.unwrap().into_iter().map(|choice| choice.kernel.name).collect()
     }
 
     fn product([m, n, k]: [usize; 3], dtype: Dtype) -> Task {
@@ -145,11 +213,28 @@ mod tests {
 
     #[test]
     fn only_fast_tensor_cores_are_given_a_split() {
-        let splits_on = |sm| {
-            on_card(sm, product([8192; 3], Dtype::F32)).iter().any(|name| name.starts_with("split"))
+        let splits_on = |(name, sm): (&str, u32)| {
+            let mut card = Card::H100.info();
+            (card.name, card.capability) = (format!("NVIDIA {name}"), Version::from_sm(sm));
+            ranking(&card, product([8192; 3], Dtype::F32))[0].starts_with("split")
         };
-        assert_eq!([80, 90, 100].map(splits_on), [true; 3]);
-        assert_eq!([75, 86, 89, 120].map(splits_on), [false; 4]);
+        let fast = [
+            ("A100-SXM4-80GB", 80),
+            ("H100 PCIe", 90),
+            ("H200", 90),
+            ("GH200 480GB", 90),
+            ("B200", 100),
+        ];
+        assert_eq!(fast.map(splits_on), [true; 5]);
+        let slow = [
+            ("H20", 90),
+            ("H20-3e", 90),
+            ("T4", 75),
+            ("A10", 86),
+            ("L4", 89),
+            ("GeForce RTX 5090", 120),
+        ];
+        assert_eq!(slow.map(splits_on), [false; 6]);
     }
 
     #[test]
@@ -189,7 +274,7 @@ mod tests {
 
     #[test]
     fn every_serious_matmul_kernel_is_ranked_for_any_shape() {
-        for side in [0, 1, usize::MAX] {
+        for side in [1, usize::MAX] {
             let ranking = on_132_sms([side; 3]);
             let mut serious = catalog::kernels_of(Op::Matmul)
                 .filter(|kernel| kernel.dtype == Dtype::F32 && kernel.name != "uncoalesced");

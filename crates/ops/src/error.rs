@@ -38,3 +38,9 @@ impl From<NoRoom> for Error {
         runtime::Error::HostAllocation(Bytes(bytes)).into()
     }
 }
+
+/// Checks that memory of `len` bytes is as long as a run needs `what` to be.
+pub(crate) fn check_holds(what: &'static str, len: usize, needed: Bytes) -> Result<()> {
+    let given = Bytes(len as u128);
+    if given >= needed { Ok(()) } else { Err(Error::TooShort { what, needed, given }) }
+}

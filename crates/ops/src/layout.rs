@@ -180,6 +180,12 @@ impl MatrixLayout {
         self.dtype == dtype && self.is_dense() && self.window().1.start == 0
     }
 
+    /// Whether its rows are whole runs of four neighbours, each aligned for one wide access.
+    pub(crate) fn has_quads(self) -> bool {
+        let [down, across] = self.strides;
+        across == 1 && (self.start | self.size.cols | down | self.batch_stride).is_multiple_of(4)
+    }
+
     /// Its elements as whole rows of `cols`, and a row of the rest, if they lie with no gaps.
     pub(crate) fn folded(self, cols: usize) -> Option<[Self; 2]> {
         let run = self.as_run()?;

@@ -1,14 +1,16 @@
 //! All that can be decided before there is any data, and the launches that follow from it.
 
-use warpsmith_device::Launch;
 use warpsmith_device::kernel::KernelInfo;
+use warpsmith_device::{Dim3, Launch};
 use warpsmith_runtime::{self as runtime, Buffer, Bytes, Device, GpuInfo};
 
 use crate::breakdown::Breakdown;
 use crate::catalog::{Kernel, REARRANGE};
-use crate::choose::{self, Options};
-use crate::error::{Error, Result};
+use crate::choose::{self, Choice, Options};
+use crate::error::{Error, Result, check_holds};
+use crate::layout::ALIGNMENT;
 use crate::methods::Operands;
+use crate::preparation::Preparation;
 use crate::problem::Problem;
 use crate::steps::{Memory, Step, Steps};
 use crate::workspace::{Workspace, window};
@@ -19,8 +21,12 @@ const EMULATED_SMS: u32 = 4;
 /// How one kind of card computes one problem. It can be run any number of times.
 pub struct Plan {
     problem: Problem,
+    choice: Choice,
+    block: Option<Dim3>,
+    sms: u32,
+    /// Those of the whole batch, or if they cannot take that, of its first problem.
     steps: Steps,
-    others: Box<dyn Fn(usize) -> Steps + Send + Sync>,
+    workspace_bytes: Bytes,
 }
 
 /// The memory of a problem's operands, in which their layouts place them.
@@ -57,13 +63,26 @@ impl Plan {
     ) -> Result<impl Iterator<Item = Self> + use<>> {
         problem.layouts[2].check_cells_are_apart()?;
         let (problem, sms) = (*problem, card.map_or(EMULATED_SMS, |card| card.sms));
-        let plan = move |kernel| {
-            let steps = move |nth| Steps::new(&problem.nth(nth), kernel, options.block, sms);
-            Self { problem, steps: steps(0), others: Box::new(steps) }
-        };
-        Ok(choose::kernels(card, &problem.by_rows().unwrap_or(problem), options)?
-            .into_iter()
-            .map(plan))
+        let choices = choose::choices(card, sms, &problem, options)?;
+        Ok(choices.into_iter().map(move |choice| Self::of(problem, choice, options.block, sms)))
+    }
+
+    fn of(problem: Problem, choice: Choice, block: Option<Dim3>, sms: u32) -> Self {
+        let first = if Steps::is_direct(&problem, choice) { problem } else { problem.nth(0) };
+        let steps = Steps::new(&first, choice, block, sms);
+        let workspace_bytes = steps.workspace.bytes();
+        let plan = Self { problem, choice, block, sms, steps, workspace_bytes };
+        let most = plan.other_steps().take(ALIGNMENT).map(|steps| steps.workspace.bytes()).max();
+        Self { workspace_bytes: most.unwrap_or(workspace_bytes).max(workspace_bytes), ..plan }
+    }
+
+    /// The steps of the problems after the first, where those have their own. They differ only in how
+    /// their operands are aligned, so the first [`ALIGNMENT`] show all that they need.
+    fn other_steps(&self) -> impl Iterator<Item = Steps> {
+        let Self { problem, choice, block, sms, .. } = *self;
+        let are_done = Steps::is_direct(&problem, choice) || problem.layouts[2].is_empty();
+        (1..if are_done { 1 } else { problem.count() })
+            .map(move |nth| Steps::new(&problem.nth(nth), choice, block, sms))
     }
 
     /// The kernel that does the operation itself.
@@ -78,18 +97,35 @@ impl Plan {
 
     /// Every GPU function that a run may launch, for [`Device::compile`].
     pub fn functions(&self) -> Vec<KernelInfo> {
-        let mut kernels = Vec::from_iter(self.steps.all.iter().map(|step| step.kernel));
-        kernels.retain(|&kernel| kernel != self.kernel());
-        kernels.dedup();
-        kernels.into_iter().chain([self.kernel()]).flat_map(Kernel::functions).collect()
+        let others = Vec::from_iter(self.other_steps().take(ALIGNMENT));
+        let steps = others.iter().chain([&self.steps]).flat_map(|steps| &steps.all);
+        let mut functions = Vec::<KernelInfo>::new();
+        for step in steps {
+            for function in step.call.functions().map_or_else(|| step.kernel.functions(), Vec::from)
+            {
+                if functions.iter().all(|known| known.name != function.name) {
+                    functions.push(function);
+                }
+            }
+        }
+        functions
+    }
+
+    /// The (rows, columns) of its tile, if its kernel has several.
+    pub fn tile(&self) -> Option<(usize, usize)> {
+        self.choice.tile
+    }
+
+    /// The problem as its main kernel sees it, which may be the transpose.
+    pub fn problem_of_kernel(&self) -> Problem {
+        let problem =
+            if self.choice.is_transposed { self.problem.transposed() } else { self.problem };
+        problem.stacked().unwrap_or(problem)
     }
 
     /// The scratch memory that a run needs. It may hold anything beforehand.
     pub fn workspace_bytes(&self) -> Bytes {
-        (0..self.problem.count().clamp(1, 8))
-            .map(|nth| (self.others)(nth).workspace.bytes())
-            .max()
-            .unwrap()
+        self.workspace_bytes
     }
 
     /// The same, as a length to allocate.
@@ -103,33 +139,68 @@ impl Plan {
     /// Those of its [`functions`](Self::functions) that the device has not yet compiled are loaded
     /// now, which does take time and memory.
     pub fn run(&self, device: &Device, args: Args, workspace: &mut Buffer<u8>) -> Result<()> {
-        let [c, bias] = args.addends.map(|it| it.unwrap_or(args.inputs[0]));
-        let arguments = [args.inputs[0], args.inputs[1], &*args.output, c, bias];
-        for ((what, memory), layout) in
-            ["A", "B", "C"].into_iter().zip(arguments).zip(self.problem.layouts)
-        {
-            check_holds(what, memory, Bytes(layout.window().0.end))?;
+        let (a, [c, bias], [of_a, of_b]) = (args.inputs[0], args.addends, args.prepared);
+        let arguments = [Some(a), Some(args.inputs[1]), Some(&*args.output), c, bias, of_a, of_b];
+        for ((what, needed), memory) in self.needs().into_iter().zip(arguments) {
+            check_holds(what, memory.map_or(0, Buffer::len), needed)?;
         }
-        check_holds("workspace", workspace, self.workspace_bytes())?;
-        if !arguments.into_iter().chain([&*workspace]).all(|memory| memory.is_on(device)) {
+        check_holds("workspace", workspace.len(), self.workspace_bytes())?;
+        if !arguments.into_iter().flatten().chain([&*workspace]).all(|memory| memory.is_on(device))
+        {
             return Err(runtime::Error::ForeignMemory.into());
         }
-        // SAFETY: C and the workspace are borrowed mutably, and are all that a step writes. No step
+        if !self.main().call.is_countable() {
+            return Err(Error::BadView(format!(
+                "`{}` takes fewer than 2^31 tiles at a time",
+                self.kernel().name
+            )));
+        }
+        let arguments = arguments.map(|memory| memory.unwrap_or(a));
+        let prepared =
+            if self.choice.is_transposed { [6, 5] } else { [5, 6] }.map(|nth| arguments[nth]);
+        // SAFETY: D and the workspace are borrowed mutably, and are all that a step writes. No step
         // gets the memory that it writes twice, or keeps a buffer.
         let workspace = unsafe { Workspace::new(workspace) };
-        for Step { call, windows, .. } in
-            &(0..self.problem.count()).flat_map(|nth| (self.others)(nth).all).collect::<Vec<_>>()
-        {
-            // SAFETY: likewise.
-            let operands = windows.clone().map(|(memory, bytes)| unsafe {
-                match memory {
-                    Memory::Argument(nth) => window(arguments[nth], bytes),
-                    Memory::Workspace(slot) => window(&workspace.get(slot), bytes),
-                }
-            });
-            call.queue(device, Operands(operands), workspace)?;
+        let queue = |steps: &Steps| {
+            steps.all.iter().try_for_each(|Step { call, windows, .. }| {
+                // SAFETY: likewise.
+                let [a, b, d, c, bias] = windows.clone().map(|(memory, bytes)| unsafe {
+                    match memory {
+                        Memory::Argument(nth) => window(arguments[nth], bytes),
+                        Memory::Workspace(slot) => window(&workspace.get(slot), bytes),
+                    }
+                });
+                call.queue(
+                    device,
+                    Operands { main: [a, b, d], addends: [c, bias], prepared },
+                    workspace,
+                )
+            })
+        };
+        if self.problem.count() > 0 {
+            queue(&self.steps)?;
         }
-        Ok(())
+        Ok(self.other_steps().try_for_each(|steps| queue(&steps))?)
+    }
+
+    /// The bytes that each of the [`Args`] must have.
+    fn needs(&self) -> [(&'static str, Bytes); 7] {
+        let Problem { layouts: [a, b, d], addends: [c, bias], is_prepared, .. } = self.problem;
+        let [a_prepared, b_prepared] = [(0, a), (1, b.transposed())].map(|(nth, operand)| {
+            let is_read = is_prepared[nth] && self.has_tiers() && operand.batch_stride == 0;
+            if is_read { Preparation::bytes(operand.size) } else { Bytes(0) }
+        });
+        let [a, b, d, c, bias] = [Some(a), Some(b), Some(d), c, bias]
+            .map(|it| Bytes(it.map_or(0, |it| it.window().0.end)));
+        [
+            ("A", a),
+            ("B", b),
+            ("the output", d),
+            ("C", c),
+            ("the bias", bias),
+            ("A's preparation", a_prepared),
+            ("B's preparation", b_prepared),
+        ]
     }
 
     /// Whether the device chooses among tiers, by the values.
@@ -139,22 +210,20 @@ impl Plan {
 
     /// What computed the product of the last run in `workspace`. If there are tiers, it waits.
     pub fn breakdown(&self, workspace: &Buffer<u8>) -> Result<Breakdown> {
-        check_holds("workspace", workspace, self.workspace_bytes())?;
+        check_holds("workspace", workspace.len(), self.workspace_bytes())?;
         // SAFETY: it is only read, and only during this call.
         let decided = self.main().call.breakdown(unsafe { Workspace::new(workspace) })?;
         let breakdown = decided.unwrap_or_else(|| match self.kernel() {
-            kernel if kernel == &REARRANGE => Breakdown::of_nothing(),
+            kernel if kernel == &REARRANGE || self.problem.alpha == 0.0 => Breakdown::of_nothing(),
+            kernel if kernel.name == "split-fused" => {
+                Breakdown { kernel: kernel.name, bf16x6: 1.0, ..Breakdown::default() }
+            }
             kernel => Breakdown::of_plain(kernel.name, kernel.uses_tensor_cores),
         });
-        Ok(if self.steps.is_transposed { breakdown.transposed() } else { breakdown })
+        Ok(if self.choice.is_transposed { breakdown.transposed() } else { breakdown })
     }
 
     fn main(&self) -> &Step {
         &self.steps.all[self.steps.main]
     }
-}
-
-fn check_holds(what: &'static str, memory: &Buffer<u8>, needed: Bytes) -> Result<()> {
-    let given = Bytes(memory.len() as u128);
-    if given >= needed { Ok(()) } else { Err(Error::TooShort { what, needed, given }) }
 }

@@ -1,33 +1,69 @@
 //! Splits an operand once, for many products.
 
-use warpsmith_device::kernel::KernelInfo;
-use warpsmith_runtime::{Buffer, Device, GpuInfo};
+use warpsmith_base::{Dtype, Size};
+use warpsmith_device::kernel::{Kernel, KernelInfo};
+use warpsmith_kernels::matmul::split::prepare::split_prepare;
+use warpsmith_runtime::{self as runtime, Buffer, Bytes, Device, GpuInfo};
 
-use crate::error::Result;
+use crate::catalog;
+use crate::costs::tensor_cores;
+use crate::error::{Result, check_holds};
 use crate::layout::MatrixLayout;
+use crate::methods::PackedLines;
+use crate::workspace::{Workspace, window};
+
+/// With tensor cores that are no faster than this, no plan splits anything.
+const LEAST_SPEED_UP: f64 = 8.0;
 
 /// How one kind of card splits one operand ahead of time.
-pub struct Preparation;
+pub struct Preparation {
+    operand: MatrixLayout,
+}
 
 impl Preparation {
     /// For an `operand` whose rows run along k: an A, or the transpose of a B. It is `None` if no
     /// plan on this card would gain.
-    pub fn new(card: Option<&GpuInfo>, _operand: MatrixLayout) -> Option<Self> {
-        card.map(|_| Self)
+    pub fn new(card: Option<&GpuInfo>, operand: MatrixLayout) -> Option<Self> {
+        let splits = |card: &GpuInfo| {
+            let runs =
+                catalog::named("split-mma", None).and_then(|kernel| kernel.check_runs_on(card));
+            runs.is_ok() && tensor_cores::speed_up(card) > LEAST_SPEED_UP
+        };
+        let is_fit = operand.dtype == Dtype::F32 && operand.count == 1 && !operand.is_empty();
+        (is_fit && card.is_some_and(splits)).then_some(Self { operand })
+    }
+
+    pub(crate) fn bytes(operand: Size) -> Bytes {
+        PackedLines::of_prepared(operand).1
     }
 
     /// The bytes that it fills.
     pub fn output_len(&self) -> usize {
-        16
+        Self::bytes(self.operand.size).0.try_into().unwrap_or(usize::MAX)
     }
 
     /// The GPU functions that a run launches, for [`Device::compile`].
     pub fn functions(&self) -> Vec<KernelInfo> {
-        Vec::new()
+        vec![split_prepare::INFO]
     }
 
     /// Queues the launch that fills `output` from the `operand`'s memory.
-    pub fn run(&self, _: &Device, _operand: &Buffer<u8>, _output: &mut Buffer<u8>) -> Result<()> {
-        Ok(())
+    pub fn run(
+        &self,
+        device: &Device,
+        operand: &Buffer<u8>,
+        output: &mut Buffer<u8>,
+    ) -> Result<()> {
+        let (bytes, layout) = self.operand.window();
+        check_holds("the operand", operand.len(), Bytes(bytes.end))?;
+        check_holds("its preparation", output.len(), Self::bytes(layout.size))?;
+        if !(operand.is_on(device) && output.is_on(device)) {
+            return Err(runtime::Error::ForeignMemory.into());
+        }
+        // SAFETY: both lengths are checked, the output is ours alone, and no alias outlives the call.
+        unsafe {
+            let values = window(operand, bytes).cast().expect("it is whole elements");
+            Ok(PackedLines::prepare_alone((device, Workspace::new(output)), &values, layout)?)
+        }
     }
 }

@@ -1,6 +1,8 @@
 //! What is to be computed, down to the place of every cell.
 
 use warpsmith_base::{Dtype, Size};
+use warpsmith_kernels::matmul::collective::split_k::Slices;
+use warpsmith_kernels::matmul::split::slice::{Factor, Partition};
 
 use crate::layout::MatrixLayout;
 use crate::op::Op;
@@ -118,6 +120,58 @@ impl Problem {
         problem.layouts.swap(0, 1);
         problem.is_prepared.reverse();
         problem
+    }
+
+    /// A batch of products with one B as a single product, if its other matrices lie one below another.
+    pub(crate) fn stacked(&self) -> Option<Self> {
+        let [a, b, d] = self.layouts;
+        let stack =
+            |addend: Option<MatrixLayout>| addend.map_or(Some(None), |it| it.stacked().map(Some));
+        let (layouts, [c, bias]) =
+            ([a.stacked()?, b.nth(0), d.stacked()?], self.addends.map(stack));
+        let is_prepared = [false, self.is_prepared[1]];
+        let stacked = Self { layouts, addends: [c?, bias?], is_prepared, ..*self };
+        (self.count() > 1 && b.batch_stride == 0).then_some(stacked)
+    }
+
+    /// The sides of a product. An empty result takes no work, however long its other sides are, and a
+    /// sum that is multiplied by zero has no terms.
+    pub(crate) fn shape(&self) -> Shape {
+        let [a, _, d] = self.layouts;
+        let k = if self.alpha == 0.0 { 0 } else { a.size.cols };
+        if d.is_empty() {
+            Shape { m: 0, n: 0, k: 0 }
+        } else {
+            Shape { m: d.size.rows, n: d.size.cols, k }
+        }
+    }
+
+    /// The factor whose preparation a split kernel takes, with k in these `slices`: the larger, if
+    /// both have one. It is made for whole lines of one matrix.
+    pub(crate) fn prepared_factor(&self, slices: Slices) -> Option<Factor> {
+        let Shape { m, n, .. } = self.shape();
+        match self.is_prepared {
+            _ if slices.count > 1 || self.count() > 1 => None,
+            [true, of_b] if !of_b || m > n => Some(Factor::A),
+            [_, of_b] => of_b.then_some(Factor::B),
+        }
+    }
+
+    /// How a split kernel numbers its lines.
+    pub(crate) fn partition(&self, slices: Slices) -> Partition {
+        let Shape { m, n, .. } = self.shape();
+        let partition = Partition::new(self.count(), (m, n), slices);
+        self.prepared_factor(slices).map_or(partition, |factor| partition.with_prepared(factor))
+    }
+
+    /// Whether every operand is of f32.
+    pub(crate) fn is_f32(&self) -> bool {
+        self.layouts.iter().chain(self.addends.iter().flatten()).all(|it| it.dtype == Dtype::F32)
+    }
+
+    /// Whether any kernel of its operation can take it as it is.
+    pub(crate) fn is_dense(&self) -> bool {
+        self.is_plain() && self.layouts.iter().all(|layout| layout.is_packed_as(Dtype::F32))
     }
 
     /// y = alpha * x + beta * y, which also copies and converts.

@@ -1,7 +1,8 @@
 //! Turns a problem and a kernel into steps.
 //!
-//! The catalog's kernels take dense, aligned, row-major operands. Any other input is first packed
-//! into the workspace, and any other output is blended in from there, both by `rearrange`.
+//! A general kernel takes any product of f32 in one step. The others take one problem with dense,
+//! aligned, row-major operands. Any other input is first packed into the workspace, and any other output
+//! is blended in from there, both by `rearrange`.
 
 use std::ops::Range;
 
@@ -9,6 +10,7 @@ use warpsmith_base::Dtype;
 use warpsmith_device::Dim3;
 
 use crate::catalog::{Kernel, REARRANGE};
+use crate::choose::Choice;
 use crate::layout::MatrixLayout;
 use crate::methods::{Call, Request};
 use crate::op::Op;
@@ -19,14 +21,14 @@ use crate::workspace::{Reservations, Slot};
 pub struct Step {
     pub kernel: &'static Kernel,
     pub call: Call,
-    /// The bytes that it gets for its A, B and C.
-    pub windows: [(Memory, Range<u128>); 3],
+    /// The bytes that it gets for its A, B and D, and for C and the bias.
+    pub windows: [(Memory, Range<u128>); 5],
 }
 
 /// Where an operand lies.
 #[derive(Clone, Copy)]
 pub enum Memory {
-    /// In the caller's A, B or C.
+    /// In the caller's A, B, D, C or bias.
     Argument(usize),
     Workspace(Slot<u8>),
 }
@@ -42,56 +44,58 @@ pub struct Steps {
     pub all: Vec<Step>,
     /// Which of them does the operation itself.
     pub main: usize,
-    /// Whether that computes the transpose of the product.
-    pub is_transposed: bool,
     pub workspace: Reservations,
+    choice: Choice,
+    block: Option<Dim3>,
     sms: u32,
 }
 
 impl Steps {
-    pub fn new(problem: &Problem, kernel: &'static Kernel, block: Option<Dim3>, sms: u32) -> Self {
-        let by_rows = problem.by_rows();
-        let (is_transposed, problem) = (by_rows.is_some(), by_rows.as_ref().unwrap_or(problem));
+    /// Whether one step takes the whole batch. If not, each of its problems has steps of its own.
+    pub fn is_direct(problem: &Problem, choice: Choice) -> bool {
+        choice.kernel.is_general() && problem.is_f32()
+    }
+
+    pub fn new(problem: &Problem, choice: Choice, block: Option<Dim3>, sms: u32) -> Self {
+        let problem = &if choice.is_transposed { problem.transposed() } else { *problem };
+        let problem = &problem.stacked().unwrap_or(*problem);
         let &Problem { op, alpha, beta, layouts, addends, .. } = problem;
-        let arguments = if is_transposed { [1, 0, 2] } else { [0, 1, 2] };
-        let [a, b, c] = [0, 1, 2]
+        let arguments = if choice.is_transposed { [1, 0, 2] } else { [0, 1, 2] };
+        let [a, b, d] = [0, 1, 2]
             .map(|nth| Operand { memory: Memory::Argument(arguments[nth]), layout: layouts[nth] });
+        let [c, bias] = [0, 1].map(|nth| {
+            addends[nth].map(|layout| Operand { memory: Memory::Argument(3 + nth), layout })
+        });
         let workspace = Reservations::default();
-        let mut steps = Self { all: Vec::new(), main: 0, is_transposed, workspace, sms };
-        if addends.iter().any(Option::is_some) {
-            let [old, bias] = [0, 1].map(|nth| {
-                addends[nth].map(|layout| Operand { memory: Memory::Argument(3 + nth), layout })
-            });
-            let sum = steps.temporary(c, Dtype::F32);
-            steps.blend(beta, old.unwrap_or(c), 0.0, sum);
-            bias.into_iter().for_each(|bias| steps.blend(1.0, bias, 1.0, sum));
-            if kernel != &REARRANGE {
-                let problem = Problem { beta: 1.0, addends: [None; 2], ..*problem };
-                steps.call(kernel, block, &problem, [a, b, sum]);
+        let mut steps = Self { all: Vec::new(), main: 0, workspace, choice, block, sms };
+        match (choice.kernel == &REARRANGE, op) {
+            _ if Self::is_direct(problem, choice) => {
+                steps.push(choice.kernel, problem, [a, b, d], [c, bias])
             }
-            steps.blend(1.0, sum, 0.0, c);
-            return steps;
-        }
-        match (kernel == &REARRANGE, op) {
-            (false, _) => steps.call(kernel, block, problem, [a, b, c]),
+            _ if c.or(bias).is_some() => {
+                // The terms are added in f32, so that D is rounded once.
+                let sum = steps.temporary(d, Dtype::F32);
+                steps.blend(beta, c.unwrap_or(d), 0.0, sum);
+                bias.into_iter().for_each(|bias| steps.blend(1.0, bias, 1.0, sum));
+                if alpha != 0.0 {
+                    steps.call(&Problem { beta: 1.0, ..*problem }, [a, b, sum]);
+                }
+                steps.blend(1.0, sum, 0.0, d);
+            }
+            (false, _) => steps.call(problem, [a, b, d]),
             (true, Op::Vecadd) => {
-                steps.blend(1.0, a, 0.0, c);
-                steps.blend(1.0, b, 1.0, c);
+                steps.blend(1.0, a, 0.0, d);
+                steps.blend(1.0, b, 1.0, d);
             }
-            (true, Op::Transpose) => steps.blend(1.0, a.transposed(), 0.0, c),
+            (true, Op::Transpose) => steps.blend(1.0, a.transposed(), 0.0, d),
             // That is a SAXPY, or a product of which only beta * C is left.
-            (true, _) => steps.blend(alpha, a, beta, c),
+            (true, _) => steps.blend(alpha, a, beta, d),
         }
         steps
     }
 
-    fn call(
-        &mut self,
-        kernel: &'static Kernel,
-        block: Option<Dim3>,
-        problem: &Problem,
-        [a, b, c]: [Operand; 3],
-    ) {
+    fn call(&mut self, problem: &Problem, [a, b, c]: [Operand; 3]) {
+        let kernel = self.choice.kernel;
         let (dtype, is_in_place) = (kernel.dtype, problem.op == Op::Saxpy);
         let (a, b) = (self.packed(a, dtype), self.packed(b, dtype));
         let is_direct = problem.is_plain() && c.layout.is_packed_as(dtype);
@@ -101,7 +105,9 @@ impl Steps {
             (false, false) => self.temporary(c, dtype),
         };
         self.main = self.all.len();
-        self.push(kernel, block, problem, [a, b, result]);
+        let (alpha, beta) = if is_in_place { (problem.alpha, problem.beta) } else { (1.0, 0.0) };
+        let plain = Problem { alpha, beta, is_prepared: [false; 2], ..*problem };
+        self.push(kernel, &plain, [a, b, result], [None; 2]);
         match (is_direct, is_in_place) {
             (true, _) => {}
             (false, true) => self.blend(1.0, result, 0.0, c),
@@ -130,20 +136,34 @@ impl Steps {
     fn blend(&mut self, alpha: f32, from: Operand, beta: f32, to: Operand) {
         let problem = Problem::axpby(alpha, from.layout, beta, to.layout);
         let none = Operand { layout: problem.layouts[1], ..from };
-        self.push(&REARRANGE, None, &problem, [from, none, to]);
+        self.push(&REARRANGE, &problem, [from, none, to], [None; 2]);
     }
 
     fn push(
         &mut self,
         kernel: &'static Kernel,
-        block: Option<Dim3>,
         problem: &Problem,
-        operands: [Operand; 3],
+        operands @ [a, b, d]: [Operand; 3],
+        addends: [Option<Operand>; 2],
     ) {
-        let problem = Problem { layouts: operands.map(|it| it.layout.window().1), ..*problem };
+        let within = |operand: Operand| operand.layout.window().1;
+        let problem = Problem {
+            layouts: operands.map(within),
+            addends: addends.map(|it| it.map(within)),
+            ..*problem
+        };
         let (task, sms) = (problem.task(kernel.dtype), self.sms);
-        let call = kernel.method.plan(&Request { problem, task, sms, block }, &mut self.workspace);
-        let windows = operands.map(|it| (it.memory, it.layout.window().0));
+        let (block, tile) = if kernel == self.choice.kernel {
+            (self.block, self.choice.tile)
+        } else {
+            (None, None)
+        };
+        let call =
+            kernel.method.plan(&Request { problem, task, sms, block, tile }, &mut self.workspace);
+        let window = |it: Option<Operand>| {
+            it.map_or((a.memory, 0..0), |it| (it.memory, it.layout.window().0))
+        };
+        let windows = [Some(a), Some(b), Some(d), addends[0], addends[1]].map(window);
         self.all.push(Step { kernel, call, windows });
     }
 }

@@ -24,6 +24,11 @@ pub struct Slot<T> {
     element: PhantomData<fn() -> T>,
 }
 
+impl<T> Slot<T> {
+    /// One of no values, which any workspace has.
+    pub const EMPTY: Self = Self { start: 0, bytes: 0, element: PhantomData };
+}
+
 impl Reservations {
     /// Sizes that no memory holds saturate.
     pub fn reserve<T>(&mut self, len: u128) -> Slot<T> {

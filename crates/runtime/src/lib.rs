@@ -73,7 +73,7 @@ pub use gpu_info::GpuInfo;
 pub use inspector::Inspector;
 pub use limits::check_block;
 pub use ptx::Ptx;
-pub use strided::{Layout, Strided};
+pub use strided::{Batched, Layout, Strided};
 pub use tensor_map::DeviceTensorMap;
 pub use version::Version;
 pub use warpsmith_emulator::{

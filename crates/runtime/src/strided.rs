@@ -1,11 +1,11 @@
-//! The host's side of a kernel's `StridedMatrix` and `StridedMatrixMut`.
+//! The host's side of a kernel's `StridedMatrix` and `Batch`, and of their mutable forms.
 
 use std::fmt;
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 use bytemuck::Pod;
-use warpsmith_device::kernel::RawStridedMatrix;
-use warpsmith_device::{StridedMatrix, StridedMatrixMut};
+use warpsmith_device::kernel::{RawBatch, RawStridedMatrix};
+use warpsmith_device::{Batch, BatchMut, StridedMatrix, StridedMatrixMut};
 use warpsmith_emulator::{Role, Strides};
 
 use crate::args::{Loan, lend_vector};
@@ -121,6 +121,52 @@ impl<T: Pod> Buffer<T> {
             None => Ok(Strided { layout, buffer: self }),
         }
     }
+}
+
+/// A [`Strided`] matrix and those that follow it. Pass it for a `Batch` or a `BatchMut`.
+#[derive(Clone, Copy)]
+pub struct Batched<B> {
+    first: Strided<B>,
+    count: usize,
+    stride: usize,
+}
+
+impl<B: Deref<Target = Buffer<T>>, T: Pod> Strided<B> {
+    /// The first of `count` matrices, each `stride` elements after the last. All must be inside the
+    /// buffer. Where those of an output overlap, their writers race.
+    pub fn batched(self, count: usize, stride: usize) -> Result<Batched<B>> {
+        let stride = if count > 1 && !self.layout.is_empty() { stride } else { 0 };
+        let offset =
+            count.saturating_sub(1).saturating_mul(stride).saturating_add(self.layout.offset);
+        Layout { offset, ..self.layout }.inside(self.buffer.len())?;
+        Ok(Batched { first: self, count, stride })
+    }
+}
+
+macro_rules! batched {
+    ($($buffer:ty => $param:ty, $matrix:ty;)*) => {$(
+        // SAFETY: as for its first matrix, and the others are inside the buffer too.
+        unsafe impl<T: Pod> Arg<$param> for Batched<$buffer> {
+            fn to_raw(&self) -> RawBatch {
+                RawBatch { first: Arg::<$matrix>::to_raw(&self.first), count: self.count, stride: self.stride }
+            }
+
+            fn loan(&self) -> Option<Loan<'_>> {
+                let mut loan = Arg::<$matrix>::loan(&self.first)?;
+                // The emulator knows no batches, and sees one row from the first cell to the last.
+                if let Some((_, strides)) = &mut loan.view.strided && self.stride > 0 {
+                    let cols = strides.span() + (self.count - 1) * self.stride;
+                    *strides = Strides { rows: 1, cols, row_stride: cols, col_stride: 1 };
+                }
+                Some(loan)
+            }
+        }
+    )*};
+}
+
+batched! {
+    &Buffer<T> => Batch<T>, StridedMatrix<T>;
+    &mut Buffer<T> => BatchMut<T>, StridedMatrixMut<T>;
 }
 
 macro_rules! strided {

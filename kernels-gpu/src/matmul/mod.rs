@@ -7,13 +7,15 @@
 //! | [`uncoalesced`], [`naive`], [`tiled`], [`register_tiled`], [`vectorized`], [`pipelined`] | f32 | all add in the order of k, so they give the same numbers |
 //! | [`block_sliced`], [`warp_sliced`] | f32 | split-K and sliced-K, for a C too small to keep every SM busy |
 //! | [`narrow`], [`matvec`], [`vecmat`] | f32 | side steps, for shapes that waste those tiles |
+//! | [`strided`], [`dots`] | f32 | the same ideas for batches in any layouts, with alpha, beta and a bias |
 //! | [`mma`], [`wgmma`] | fp16, bf16 | on the tensor cores |
-//! | [`split::mma`], [`split::wgmma`] | f32 | on the tensor cores, by the method of [`split`] |
+//! | [`split::mma`], [`split::wgmma`], [`split::fused`] | f32 | on the tensor cores, by the method of [`split`] |
 //!
 //! What the tuned rungs share is in [`collective`].
 
 pub mod block_sliced;
 pub mod collective;
+pub mod dots;
 pub mod matvec;
 pub mod mma;
 pub mod naive;
@@ -22,6 +24,7 @@ pub mod pad;
 pub mod pipelined;
 pub mod register_tiled;
 pub mod split;
+pub mod strided;
 pub mod tiled;
 pub mod uncoalesced;
 pub mod vecmat;

@@ -2,8 +2,10 @@
 //!
 //! A thread [`start`]s some copies, [`commit`]s them as a group, and later [`wait`]s. Other threads
 //! see the data only after that and a barrier.
+//!
+//! Turing has no such copies, so with `arch = "sm_75"` each is a load and a store, done at once.
 
-use crate::{Matrix, Pod, SharedPlace, Vector, target};
+use crate::{Pod, SharedPlace, StridedMatrix, Vector, target};
 
 /// Starts copying `from[index]` to `to`, or zero if `from` ends before that. `T` has 4, 8 or
 /// 16 bytes.
@@ -23,15 +25,16 @@ pub unsafe fn start<T: Pod>(to: impl SharedPlace, (from, index): (Vector<T>, usi
 /// last, and `to` says where the nth goes. A run has 4, 8 or 16 bytes.
 ///
 /// # Safety
-/// As for [`start`]. `N` must divide `col` and the width of `from`, and each place must be aligned
-/// to a run.
+/// As for [`start`]. Unless `N` is 1, `from` must [have such runs](StridedMatrix::has_runs), and
+/// `N` must divide `col`. Each place must be aligned to a run.
 #[inline(always)]
 #[track_caller]
 pub unsafe fn start_runs<T: Pod, const N: usize, P: SharedPlace>(
     to: impl Fn(usize) -> P,
-    (from, row, col): (Matrix<T>, usize, usize),
+    (from, row, col): (impl Into<StridedMatrix<T>>, usize, usize),
     (count, apart): (usize, usize),
 ) {
+    let from = from.into();
     let rows_inside = from.rows_inside(row, col, count * apart);
     let mut address = from.address_of(row, col);
     for nth in 0..count {

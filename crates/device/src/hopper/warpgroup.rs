@@ -16,6 +16,18 @@ pub fn index() -> u32 {
     warp::shuffle_idx(thread::thread_idx_x() / THREADS, 0)
 }
 
+/// Waits until the whole warpgroup is here. What its threads wrote before is then visible to all of
+/// them.
+///
+/// # Safety
+/// The whole warpgroup must call it together, and no other warpgroup of the block may call it at all.
+#[inline(always)]
+#[track_caller]
+pub unsafe fn sync() {
+    // SAFETY: the caller's promise.
+    unsafe { target::sync_warpgroup() }
+}
+
 /// Lowers this warpgroup's registers to `COUNT` a thread, leaving the rest to the block.
 ///
 /// # Safety

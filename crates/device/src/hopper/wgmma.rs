@@ -3,6 +3,7 @@
 //! | | N | A | B | types |
 //! |---|---|---|---|---|
 //! | [`multiply`], [`multiply_as`] | 128 | in registers | lies column by column | fp16; fp16, bf16 |
+//! | [`multiply_sized`] | 64 or 128 | in registers | lies column by column | fp16, bf16 |
 //! | [`multiply_wide`] | 256 | in shared memory | lies row by row | fp16, bf16 |
 //!
 //! The products run in the background. A batch goes: [`begin`], some products, [`commit`],
@@ -152,6 +153,12 @@ impl Fragment {
     /// All zeros.
     pub const ZERO: Self = Self([0; 4]);
 
+    /// Four packed pairs. With [`position`]'s rows and columns, they are elements 0 to 7.
+    #[inline(always)]
+    pub const fn new(pairs: [u32; 4]) -> Self {
+        Self(pairs)
+    }
+
     /// Reads this thread's share of `a`.
     ///
     /// # Safety
@@ -168,6 +175,13 @@ impl Fragment {
             target::load_matrices(block + (a.start + octet * a.pitch + row) * OCTET_BYTES)
         })
     }
+}
+
+/// Lets the tensor cores see what this thread has stored in shared memory. A barrier must follow,
+/// which alone would order only the accesses of threads.
+#[inline(always)]
+pub fn publish_stores() {
+    target::fence_async_proxy();
 }
 
 /// Opens a batch: the tensor cores will see all that was written to registers up to here.
@@ -202,6 +216,30 @@ pub unsafe fn multiply(d: &mut Accumulator, a: Fragment, b: Operand, accumulate:
 pub unsafe fn multiply_as<T: Half>(d: &mut Accumulator, a: Fragment, b: Operand, accumulate: bool) {
     // SAFETY: the caller's promise.
     unsafe { target::wgmma_m64n128k16(&mut d.0, (a.0, b.descriptor()), T::IS_BF16, accumulate) }
+}
+
+/// Like [`multiply_as`], for 64 or 128 columns: twice the accumulator's length.
+///
+/// # Safety
+/// As for [`multiply`].
+#[inline(always)]
+#[track_caller]
+pub unsafe fn multiply_sized<T: Half, const LEN: usize>(
+    d: &mut Accumulator<LEN>,
+    a: Fragment,
+    b: Operand,
+    accumulate: bool,
+) {
+    const { assert!(LEN == 32 || LEN == 64, "there are 64 or 128 columns") };
+    let operands = (a.0, b.descriptor());
+    // SAFETY: the caller's promise.
+    unsafe {
+        if let Some(d) = d.0.first_chunk_mut() {
+            target::wgmma_m64n128k16(d, operands, T::IS_BF16, accumulate);
+        } else if let Some(d) = d.0.first_chunk_mut() {
+            target::wgmma_m64n64k16(d, operands, T::IS_BF16, accumulate);
+        }
+    }
 }
 
 /// Like [`multiply`], for twice the columns, with operands of type `T`.
@@ -259,6 +297,6 @@ pub unsafe fn wait_for_earlier_fragments() {
 /// Has the compiler finish computing `values` here. Left alone it may put that off until after the
 /// next batch, and hold the operands in registers that are not to spare.
 #[inline(always)]
-pub fn pin(values: &mut Share) {
+pub fn pin<const LEN: usize>(values: &mut [f32; LEN]) {
     target::pin(values);
 }

@@ -87,7 +87,7 @@ pub unsafe fn load_shared<T: Pod>(address: u32) -> T {
 /// Loads if `index < limit`. If not, the emulator wants the `start` of the view.
 #[inline(always)]
 #[track_caller]
-pub unsafe fn load_unchanging_if<T: Pod>(
+pub unsafe fn load_global_if<T: Pod>(
     (start, address): (usize, usize),
     (index, limit): (u32, u32),
 ) -> T {
@@ -121,7 +121,11 @@ pub fn step(address: usize, bytes: usize) -> usize {
     address.wrapping_add(bytes)
 }
 
-pub use load_global as load_unchanging;
+pub use {load_global as load_unchanging, load_global_if as load_unchanging_if};
+
+/// The emulator has no cache, and its tensor cores see every store.
+pub fn prefetch(_: usize) {}
+pub fn fence_async_proxy() {}
 
 /// Prints a line in the emulator, as `std::println!` does. On a GPU it does nothing.
 #[macro_export]

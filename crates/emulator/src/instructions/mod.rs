@@ -52,6 +52,14 @@ pub fn sync_threads() {
 }
 
 #[track_caller]
+pub unsafe fn sync_warpgroup() {
+    instruction(|thread, at| {
+        thread.require_whole(Scope::Warpgroup, at);
+        thread.barrier(Scope::Warpgroup, at);
+    });
+}
+
+#[track_caller]
 pub unsafe fn sync_cluster() {
     instruction(|thread, at| thread.barrier(Scope::Cluster, at));
 }

@@ -25,19 +25,23 @@ pub unsafe fn wgmma_fence() {
     });
 }
 
-#[track_caller]
-pub unsafe fn wgmma_m64n128k16(
-    d: &mut [f32; 64],
-    (a, b): ([u32; 4], u64),
-    is_bf16: bool,
-    accumulate: bool,
-) {
-    instruction(|thread, at| {
-        thread.require_whole(Scope::Warpgroup, at);
-        let rows = thread.exchange(&a, at, |lanes| rows_of_a(lanes, thread.lane()));
-        let (a, b) = (RowsOfA::InRegisters(rows), Descriptor(b, Order::ByLine));
-        start(thread, d, Operands { a, b, columns: 128, is_bf16 }, accumulate, at);
-    });
+macro_rules! with_a_in_registers {
+    ($($name:ident: $columns:literal;)*) => {$(
+        #[track_caller]
+        pub unsafe fn $name(d: &mut [f32; $columns / 2], (a, b): ([u32; 4], u64), is_bf16: bool, accumulate: bool) {
+            instruction(|thread, at| {
+                thread.require_whole(Scope::Warpgroup, at);
+                let rows = thread.exchange(&a, at, |lanes| rows_of_a(lanes, thread.lane()));
+                let (a, b) = (RowsOfA::InRegisters(rows), Descriptor(b, Order::ByLine));
+                start(thread, d, Operands { a, b, columns: $columns, is_bf16 }, accumulate, at);
+            });
+        }
+    )*};
+}
+
+with_a_in_registers! {
+    wgmma_m64n64k16: 64;
+    wgmma_m64n128k16: 128;
 }
 
 #[track_caller]

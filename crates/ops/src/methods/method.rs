@@ -21,6 +21,11 @@ pub trait Method: Sync {
         &[]
     }
 
+    /// Whether it takes any product of f32 as it is: any layouts, a batch, and the rest of BLAS.
+    fn is_general(&self) -> bool {
+        false
+    }
+
     /// The tile of the output that each block computes, if a call is one launch of such blocks.
     fn tiling(&self, _block: Option<Dim3>) -> Option<Tiling> {
         None
@@ -38,6 +43,8 @@ pub struct Request {
     pub sms: u32,
     /// The user's choice.
     pub block: Option<Dim3>,
+    /// For a kernel that has several.
+    pub tile: Option<(usize, usize)>,
 }
 
 impl Request {
@@ -50,12 +57,19 @@ impl Request {
     }
 }
 
-/// The memory of A, B and C, for one call.
-pub struct Operands(pub [Buffer<u8>; 3]);
+/// The memory of one call.
+pub struct Operands<'a> {
+    /// That of A, B and D.
+    pub main: [Buffer<u8>; 3],
+    /// That of C and of the bias, which is empty unless the problem has them.
+    pub addends: [Buffer<u8>; 2],
+    /// The preparations of A and of B, or any memory.
+    pub prepared: [&'a Buffer<u8>; 2],
+}
 
-impl Operands {
+impl Operands<'_> {
     pub fn vectors<T: Pod>(self) -> [Buffer<T>; 3] {
-        self.0.map(|bytes| bytes.cast().expect("an operand is whole elements"))
+        self.main.map(|bytes| bytes.cast().expect("an operand is whole elements"))
     }
 
     pub fn matrices<T: Pod>(self, task: Task) -> Result<[DeviceMatrix<T>; 3]> {
@@ -75,6 +89,8 @@ pub struct Call {
     pub launch: Launch,
     queue: Box<Queue>,
     tiers: Option<Box<Tiers>>,
+    functions: Option<Vec<KernelInfo>>,
+    is_countable: bool,
 }
 
 impl Call {
@@ -83,7 +99,22 @@ impl Call {
         launch: Launch,
         queue: impl Fn(&Device, Operands, Workspace) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
-        Self { launch, queue: Box::new(queue), tiers: None }
+        Self { launch, queue: Box::new(queue), tiers: None, functions: None, is_countable: true }
+    }
+
+    /// For a general kernel, which has more `functions` than one call launches, and may have more tiles
+    /// than it can count.
+    pub fn of_general(self, functions: Vec<KernelInfo>, is_countable: bool) -> Self {
+        Self { functions: Some(functions), is_countable, ..self }
+    }
+
+    /// Those that it launches, unless they are all its kernel's.
+    pub fn functions(&self) -> Option<&[KernelInfo]> {
+        self.functions.as_deref()
+    }
+
+    pub fn is_countable(&self) -> bool {
+        self.is_countable
     }
 
     /// For a kernel that decides on the device. `read` waits, and finds out what it decided.

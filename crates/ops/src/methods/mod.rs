@@ -1,6 +1,9 @@
 //! The host's part in each kind of kernel: its slots in the workspace, and its launches in order.
 
+mod batches;
+mod general;
 mod method;
+mod packed_lines;
 mod partials;
 mod rearrange;
 mod single;
@@ -9,7 +12,9 @@ mod split_k;
 mod sum;
 mod wgmma;
 
+pub use general::General;
 pub use method::{Call, Method, Operands, Request};
+pub use packed_lines::PackedLines;
 pub use rearrange::Rearrange;
 pub use single::{PerElement, PerTile};
 pub use split::Split;

@@ -1,26 +1,29 @@
 //! `split-mma` and `split-wgmma`: the preparation, the survey, and the tiers.
 
+use warpsmith_base::Size;
 use warpsmith_device::Launch;
-use warpsmith_device::hopper::wgmma::Octet;
 use warpsmith_device::kernel::{Kernel, KernelInfo};
-use warpsmith_kernels::matmul::collective::split_k::add_layers;
+use warpsmith_kernels::matmul::collective::reduction::reduce_slices;
+use warpsmith_kernels::matmul::collective::split_k::Slices;
 use warpsmith_kernels::matmul::split::format::{Bf16x6, Format, Fp16x3, Tier};
-use warpsmith_kernels::matmul::split::lines::{DetailWords, SummaryWords};
 use warpsmith_kernels::matmul::split::mma::{self, split_mma, split_mma_bf16};
-use warpsmith_kernels::matmul::split::packed::{Layout, STEP, TILE};
-use warpsmith_kernels::matmul::split::prepare::{self, split_prepare};
+use warpsmith_kernels::matmul::split::packed::STEP;
+use warpsmith_kernels::matmul::split::prepare::split_prepare;
 use warpsmith_kernels::matmul::split::repair::{self, split_repair};
-use warpsmith_kernels::matmul::split::slice::Partition;
+use warpsmith_kernels::matmul::split::slice::{Factor, Partition};
 use warpsmith_kernels::matmul::split::status::{self, Survey, Uncertified, Verdict};
 use warpsmith_kernels::matmul::split::survey::{self, split_survey};
-use warpsmith_kernels::matmul::split::wgmma::{self, split_wgmma, split_wgmma_bf16};
-use warpsmith_kernels::matmul::split::zero_steps;
-use warpsmith_runtime::{Buffer, Device, DeviceMatrix, Result};
+use warpsmith_kernels::matmul::split::wgmma::{
+    self, split_wgmma, split_wgmma_128x128, split_wgmma_128x128_bf16, split_wgmma_bf16,
+};
+use warpsmith_runtime::{Buffer, Device, Result};
 
+use super::batches::{Batches, Sliced, dense_batch, output};
 use super::method::{Call, Method, Request};
-use super::partials::Partials;
+use super::packed_lines::{PackedLines, Prepared};
 use crate::breakdown::Breakdown;
-use crate::costs::Costs;
+use crate::costs::{Costs, Work};
+use crate::layout::MatrixLayout;
 use crate::task::Shape;
 use crate::workspace::{Reservations, Slot, Workspace};
 
@@ -31,14 +34,26 @@ pub enum Split {
     Wgmma,
 }
 
-impl Split {
-    fn costs(self) -> &'static Costs {
-        Costs::of(match self {
-            Self::Mma => "split-mma",
-            Self::Wgmma => "split-wgmma",
-        })
+/// The same, with the tile.
+#[derive(Clone, Copy)]
+enum Products {
+    Mma,
+    Wgmma,
+    WgmmaSquare,
+}
+
+impl Products {
+    /// Its functions for fp16 and for bf16.
+    const fn infos(self) -> [KernelInfo; 2] {
+        match self {
+            Self::Mma => [split_mma::INFO, split_mma_bf16::INFO],
+            Self::Wgmma => [split_wgmma::INFO, split_wgmma_bf16::INFO],
+            Self::WgmmaSquare => [split_wgmma_128x128::INFO, split_wgmma_128x128_bf16::INFO],
+        }
     }
 }
+
+const AROUND: [KernelInfo; 3] = [split_prepare::INFO, split_survey::INFO, split_repair::INFO];
 
 impl Method for Split {
     fn info(&self) -> KernelInfo {
@@ -49,155 +64,171 @@ impl Method for Split {
     }
 
     fn helpers(&self) -> &[KernelInfo] {
-        const fn with(second_tier: KernelInfo) -> [KernelInfo; 5] {
-            [
-                split_prepare::INFO,
-                split_survey::INFO,
-                split_repair::INFO,
-                second_tier,
-                add_layers::INFO,
-            ]
-        }
+        const SQUARE: [KernelInfo; 2] = Products::WgmmaSquare.infos();
         match self {
-            Self::Mma => const { &with(split_mma_bf16::INFO) },
-            Self::Wgmma => const { &with(split_wgmma_bf16::INFO) },
+            Self::Mma => {
+                const { &[AROUND[0], AROUND[1], AROUND[2], split_mma_bf16::INFO, reduce_slices::INFO] }
+            }
+            Self::Wgmma => {
+                const {
+                    &[
+                        AROUND[0],
+                        AROUND[1],
+                        AROUND[2],
+                        split_wgmma_bf16::INFO,
+                        reduce_slices::INFO,
+                        SQUARE[0],
+                        SQUARE[1],
+                    ]
+                }
+            }
         }
     }
 
-    fn plan(&self, request: &Request, workspace: &mut Reservations) -> Call {
-        let (shape @ Shape { m, n, .. }, sms, task) = (request.shape(), request.sms, request.task);
-        let slices = self.costs().best_slices(shape, sms);
-        let launch = match self {
-            Self::Mma => mma::SPLIT_K.launch(m, n, slices),
-            Self::Wgmma => wgmma::launch(m, n, slices, sms),
-        };
-        let partition = Partition::new(m, n, slices);
-        let slots = Slots::reserve(shape, partition, workspace);
-        let call = SplitCall { product: *self, shape, partition, launch, sms, slots };
-        let partials = Partials::reserve(shape, slices, workspace);
-        Call::new(launch, move |device, operands, workspace| {
-            if launch.grid.count() == 0 {
-                return Ok(());
+    fn is_general(&self) -> bool {
+        true
+    }
+
+    fn plan(
+        &self,
+        &Request { problem, sms, tile, .. }: &Request,
+        workspace: &mut Reservations,
+    ) -> Call {
+        let (name, products) = match self {
+            Self::Mma => ("split-mma", Products::Mma),
+            Self::Wgmma if tile == Some(wgmma::SQUARE.tiling.tile) => {
+                ("split-wgmma", Products::WgmmaSquare)
             }
-            let [a, b, mut c] = operands.matrices(task)?;
-            // SAFETY: the operands and the partial results are those of this shape.
-            let fill = |to: &mut _| unsafe { call.fill((device, workspace), (&a, &b), to) };
-            partials.reduce((device, workspace), &mut c, fill)
+            Self::Wgmma => ("split-wgmma", Products::Wgmma),
+        };
+        let (costs, work) = (Costs::of(name, tile), Work::new(&problem, sms));
+        let (shape @ Shape { m, n, k }, slices) = (problem.shape(), costs.best_slices(&work));
+        let partition @ Partition { products: count, .. } = problem.partition(slices);
+        let launch = match self {
+            Self::Mma => mma::SPLIT_K.launch(m, n, Slices { count, ..slices }),
+            Self::Wgmma => wgmma::tiles(count, (m, n), costs.tile()).launch(sms),
+        };
+        // The bf16 pieces, which are more, take the place of the fp16 ones.
+        let lines = PackedLines::reserve::<Bf16x6>(partition, workspace);
+        let repairs = status::most_repairs(m.saturating_mul(n).saturating_mul(count));
+        let uncertified = workspace.reserve(repairs as u128);
+        let sliced = Sliced::reserve(&problem, slices, workspace);
+        let saved =
+            dense_batch(if sliced.overwrites_c() { Size::new(m, n) } else { Size::EMPTY }, count);
+        let saved = (workspace.reserve(saved.size.cells().saturating_mul(count as u128)), saved);
+        let prepared = problem
+            .prepared_factor(slices)
+            .map(|factor| (factor, PackedLines::of_prepared(Size::new(factor.pick([m, n]), k)).0));
+        let call = SplitCall { costs, products, shape, launch, sms, lines, uncertified, saved };
+        let functions =
+            products.infos().into_iter().chain(AROUND).chain(sliced.reduction()).collect();
+        Call::new(launch, move |device, operands, workspace| {
+            // SAFETY: a preparation is only read, and only during this call.
+            let in_memory = |(factor, lines): (Factor, PackedLines)| {
+                lines.in_memory(unsafe { Workspace::new(factor.pick(operands.prepared)) })
+            };
+            let prepared = prepared.map_or_else(|| Prepared::none(workspace), in_memory);
+            // SAFETY: the operands are those that the call was planned for.
+            sliced.queue((device, workspace), operands, |batches| unsafe {
+                call.queue((device, workspace), batches, &prepared)
+            })
         })
         .with_tiers(move |workspace| call.breakdown(workspace))
-    }
-}
-
-/// What the kernels of one call pass to each other.
-#[derive(Clone, Copy)]
-struct Slots {
-    packed: Slot<Octet>,
-    summaries: Slot<SummaryWords>,
-    details: Slot<DetailWords>,
-    zero_steps: Slot<u32>,
-    status: Slot<u32>,
-    uncertified: Slot<Uncertified>,
-}
-
-impl Slots {
-    fn reserve(Shape { m, n, .. }: Shape, partition: Partition, from: &mut Reservations) -> Self {
-        let Partition { slices, depth, .. } = partition;
-        let lines = partition.lines.saturating_mul(slices);
-        let repairs = status::most_repairs(m.saturating_mul(n).saturating_mul(slices));
-        Self {
-            // The bf16 pieces, which are more, take the place of the fp16 ones.
-            packed: from.reserve(Layout::<Bf16x6>::new(depth).len(lines) as u128),
-            summaries: from.reserve(lines as u128),
-            details: from.reserve(2 * lines as u128),
-            zero_steps: from
-                .reserve((lines / TILE) as u128 * zero_steps::words_per_tile(depth) as u128),
-            status: from.reserve(status::WORDS as u128),
-            uncertified: from.reserve(repairs as u128),
-        }
+        .of_general(functions, costs.can_count(&work))
     }
 }
 
 #[derive(Clone, Copy)]
 struct SplitCall {
-    product: Split,
+    costs: &'static Costs,
+    products: Products,
     shape: Shape,
-    partition: Partition,
     launch: Launch,
     sms: u32,
-    slots: Slots,
+    lines: PackedLines,
+    uncertified: Slot<Uncertified>,
+    /// Where C is saved, if D overwrites it.
+    saved: (Slot<f32>, MatrixLayout),
 }
 
 impl SplitCall {
-    /// Queues all that it takes to fill the partial results.
+    /// Queues all that it takes to give each slice its result.
     ///
     /// # Safety
-    /// A, B and `partials` must have the sizes that this call was planned for.
-    unsafe fn fill(
+    /// The `batches`, and what is `prepared`, must be those that this call was planned for.
+    unsafe fn queue(
         &self,
         (device, workspace): (&Device, Workspace),
-        (a, b): (&DeviceMatrix<f32>, &DeviceMatrix<f32>),
-        partials: &mut DeviceMatrix<f32>,
+        mut batches: Batches,
+        prepared: &Prepared,
     ) -> Result<()> {
-        let &Self { product, partition, launch, sms, slots, .. } = self;
+        let &Self { products, launch, sms, lines, saved: (saved, of_saved), .. } = self;
+        let Batches { a, b, c, bias, coefficients, .. } = batches;
+        let partition = lines.partition;
+        let (summaries, details) = (&workspace.get(lines.summaries), &workspace.get(lines.details));
         let (mut packed, mut zero_steps) =
-            (workspace.get(slots.packed), workspace.get(slots.zero_steps));
-        let (mut summaries, mut details) =
-            (workspace.get(slots.summaries), workspace.get(slots.details));
-        let (mut status, mut list) =
-            (workspace.get(slots.status), workspace.get(slots.uncertified));
-        let args = (
-            a,
-            b,
-            partition,
-            &mut packed,
-            &mut summaries,
-            &mut details,
-            &mut zero_steps,
-            &mut status,
-        );
-        // SAFETY: the caller's promise.
-        unsafe { device.launch_unchecked::<split_prepare>(prepare::launch(partition), args) }?;
-
-        let (summaries, details) = (&summaries, &details);
+            (workspace.get(lines.packed), workspace.get(lines.zero_steps));
+        let (mut status, mut list) = (workspace.get(lines.status), workspace.get(self.uncertified));
+        let mut saved = workspace.get(saved);
         macro_rules! multiply {
-            ($mma:ident, $wgmma:ident) => {{
-                let (status, list, to) = (&mut status, &mut list, &mut *partials);
-                let args =
-                    (a, b, partition, &packed, summaries, details, &zero_steps, status, list, to);
-                match product {
-                    Split::Mma => device.launch_unchecked::<$mma>(launch, args),
-                    Split::Wgmma => device.launch_unchecked::<$wgmma>(launch, args),
+            ($mma:ident, $wgmma:ident, $square:ident) => {{
+                #[rustfmt::skip]
+                let args = (
+                    a, b, partition, &packed, &prepared.packed, summaries, details, &zero_steps,
+                    &mut status, &mut list, output(&mut saved, of_saved)?, batches.d()?, c, bias, coefficients,
+                );
+                match products {
+                    Products::Mma => device.launch_unchecked::<$mma>(launch, args),
+                    Products::Wgmma => device.launch_unchecked::<$wgmma>(launch, args),
+                    Products::WgmmaSquare => device.launch_unchecked::<$square>(launch, args),
                 }
             }};
         }
         // SAFETY: the caller's promise, and each kernel comes after those that fill what it reads.
         unsafe {
-            let args = (a, b, partition, &packed, summaries, details, &mut zero_steps, &mut status);
+            let ahead = std::env::var("AHEAD").map_or(0, |it| it.parse().unwrap());
+            lines.prepare((device, workspace), (a, b), prepared, ahead)?;
+            let args = (
+                a,
+                b,
+                partition,
+                &packed,
+                &prepared.packed,
+                summaries,
+                details,
+                &mut zero_steps,
+                &mut status,
+            );
             device.launch_unchecked::<split_survey>(survey::launch(sms), args)?;
-            multiply!(split_mma, split_wgmma)?;
-            let args =
-                (a, b, partition, &mut packed, summaries, details, &status, &list, &mut *partials);
+            multiply!(split_mma, split_wgmma, split_wgmma_128x128)?;
+            #[rustfmt::skip]
+            let args = (
+                a, b, partition, &mut packed, summaries, details, &status, &list,
+                output(&mut saved, of_saved)?, batches.d()?, c, bias, coefficients,
+            );
             device.launch_unchecked::<split_repair>(repair::launch(sms), args)?;
-            multiply!(split_mma_bf16, split_wgmma_bf16)
+            multiply!(split_mma_bf16, split_wgmma_bf16, split_wgmma_128x128_bf16)
         }
     }
 
     fn breakdown(&self, workspace: Workspace) -> Result<Breakdown> {
-        let (Shape { m, n, k }, Partition { slices, depth, .. }) = (self.shape, self.partition);
-        let costs = self.product.costs();
-        let (kernel, tile) = (costs.kernel, (costs.split_k)(k).tiling.tile);
+        let (Shape { m, n, k }, Partition { slices, products, depth, .. }) =
+            (self.shape, self.lines.partition);
+        let (kernel, tile) = (self.costs.kernel, self.costs.tile());
         if m == 0 {
             return Ok(Breakdown { kernel, ..Breakdown::of_nothing() });
         }
         let (status, uncertified) =
-            (workspace.get(self.slots.status), workspace.get(self.slots.uncertified));
+            (workspace.get(self.lines.status), workspace.get(self.uncertified));
         let words = status.to_vec()?;
         let word = |nth: usize| words[nth];
         let Verdict { tier, uncertified: count } = Verdict::read(word, uncertified.len());
         let skipped = |step: usize| {
             // The last slice may have steps beyond K, which are no part of the product.
-            let (tiles, depth_used) =
-                (m.div_ceil(tile.0) * n.div_ceil(tile.1), k.next_multiple_of(STEP).max(STEP));
+            let (tiles, depth_used) = (
+                products / slices * m.div_ceil(tile.0) * n.div_ceil(tile.1),
+                k.next_multiple_of(STEP).max(STEP),
+            );
             let beyond = tiles * (slices * depth - depth_used) / step;
             let skipped = status::skipped_steps(word, tier).saturating_sub(beyond);
             skipped as f64 / (tiles * depth_used / step) as f64
@@ -206,7 +237,7 @@ impl SplitCall {
         Ok(match tier {
             Tier::Fp16x3 => {
                 let skipped = skipped(Fp16x3::STEP);
-                let fma = (1.0 - skipped) * count as f64 / (slices * m * n) as f64;
+                let fma = (1.0 - skipped) * count as f64 / (products * m * n) as f64;
                 let repaired = first_cells(&uncertified, count)?;
                 Breakdown { fp16x3: 1.0 - skipped - fma, fma, skipped, repaired, ..base }
             }

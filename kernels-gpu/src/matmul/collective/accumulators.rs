@@ -2,8 +2,10 @@
 
 use core::array;
 
+use warpsmith_device::Lattice;
 use warpsmith_device::prelude::*;
 
+use super::output::Output;
 use super::thread_map::{my_col, my_row};
 
 /// Four neighbours: 16 bytes, the widest access there is.
@@ -59,5 +61,18 @@ impl<const COLS: usize> Accumulators<COLS> {
                 c.set_run_if_inside(top + 4 * my_row(i / 4) + i % 4, left + 4 * my_col(j), quad)
             },
         );
+    }
+
+    /// The same for a general product, a patch at a time.
+    #[inline(always)]
+    pub fn store_in(&self, output: Output, top: usize, left: usize) {
+        for (i, rows) in self.0.as_chunks::<4>().0.iter().enumerate() {
+            for j in 0..COLS / 4 {
+                let corner = (top + 4 * my_row(i), left + 4 * my_col(j));
+                // The zero is there for the same reason as above.
+                let sums = array::from_fn(|row| array::from_fn(|col| rows[row][4 * j + col] + 0.0));
+                output.store(Lattice::<4, 4, 4> { corner, apart: (1, 0) }, sums);
+            }
+        }
     }
 }

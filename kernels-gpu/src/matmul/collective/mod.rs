@@ -10,11 +10,17 @@
 //! | pipeline | [`multistage`], filled by the [`tile_loader`] | [`pipeline`] |
 //! | mainloop | [`simt`], or the kernel's own on the tensor cores | the kernel's own |
 //! | epilogue | [`accumulators`] | [`epilogue`] |
+//!
+//! The *general* kernels take batches in any layouts. [`problem`] is their start and [`output`] their
+//! end, or with split-K the [`reduction`].
 
 pub mod accumulators;
 pub mod epilogue;
 pub mod multistage;
+pub mod output;
 pub mod pipeline;
+pub mod problem;
+pub mod reduction;
 pub mod simt;
 pub mod split_k;
 pub mod thread_map;

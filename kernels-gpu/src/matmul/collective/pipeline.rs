@@ -11,6 +11,9 @@
 //!
 //! The blocks of a cluster need the same slab of B. Each fetches its share for all of them, so a
 //! stage is empty only when the consumers of every block are done with it.
+//!
+//! Where the data must be worked on before the tensor cores can have it, a whole warpgroup produces,
+//! and each of its threads arrives at `full` when it is done.
 
 use warpsmith_device::hopper::mbarrier::{Barrier, Barriers};
 use warpsmith_device::hopper::wgmma::{self, Octet};
@@ -22,6 +25,8 @@ use super::tile_shape::{BM, BN, CLUSTER, CONSUMERS};
 /// An SM has 512 registers for each thread of a warpgroup. The producer needs next to none.
 const PRODUCER_REGISTERS: u32 = 40;
 const CONSUMER_REGISTERS: u32 = 232;
+/// The same two, where the producer works on the data.
+const WORKING_PRODUCER: (u32, u32) = (88, 208);
 
 /// A stage has this much of each row of A and column of B.
 pub const OCTETS_PER_LINE: usize = 8;
@@ -30,45 +35,55 @@ const STAGES: usize = 4;
 /// All that a stage can hold.
 pub const STAGE_OCTETS: usize = (BM + BN) * OCTETS_PER_LINE;
 
-/// Each of a consumer's threads arrives, and one of each warp for its twin in every other block.
-const ARRIVALS: u32 = CONSUMERS * warpgroup::THREADS / warp::LANES * (warp::LANES + CLUSTER - 1);
+/// The octets of all of them.
+const OCTETS: usize = STAGES * STAGE_OCTETS;
 
 /// The stages, each a slab of A and then a slab of B.
-pub type Stages = SharedArray<Octet, { STAGES * STAGE_OCTETS }>;
+pub type Stages = SharedArray<Octet, OCTETS>;
 /// A barrier for each stage.
 pub type StageBarriers = Barriers<STAGES>;
 
 /// Where one stage's slabs start.
 #[derive(Clone, Copy)]
-pub struct Stage {
+pub struct Stage<const LEN: usize = OCTETS> {
     /// All the stages.
-    pub array: Stages,
+    pub array: SharedArray<Octet, LEN>,
     /// The index of the slab of A.
     pub a: u32,
     /// The index of the slab of B.
     pub b: u32,
-    index: u32,
+    /// Which of them it is.
+    pub index: u32,
 }
 
-impl Stage {
+impl<const LEN: usize> Stage<LEN> {
     #[inline(always)]
-    fn barrier(self, barriers: StageBarriers) -> Barrier {
+    fn barrier<const COUNT: usize>(self, barriers: Barriers<COUNT>) -> Barrier {
         // SAFETY: the pipeline keeps the index in range, and has initialised the barriers.
         unsafe { barriers.at(self.index) }
     }
 }
 
-/// One thread's state of the pipeline.
-pub struct Pipeline {
-    stages: Stages,
-    full: StageBarriers,
-    empty: StageBarriers,
+/// The shared memory of a pipeline: its stages, and their `full` and `empty` barriers.
+pub type Memory<const COUNT: usize, const LEN: usize> =
+    (SharedArray<Octet, LEN>, Barriers<COUNT>, Barriers<COUNT>);
+
+/// One thread's state of a pipeline of `COUNT` stages, with `LEN` octets in all, in clusters of so many `BLOCKS`.
+#[derive(Clone)]
+pub struct Pipeline<
+    const COUNT: usize = STAGES,
+    const LEN: usize = OCTETS,
+    const BLOCKS: u32 = CLUSTER,
+> {
+    stages: SharedArray<Octet, LEN>,
+    full: Barriers<COUNT>,
+    empty: Barriers<COUNT>,
     stage: u32,
     /// The parity of the laps done, which is that of the barriers' phase.
     phase: u32,
 }
 
-impl Pipeline {
+impl<const COUNT: usize, const LEN: usize> Pipeline<COUNT, LEN, CLUSTER> {
     /// Sets up the pipeline and gives each thread its role: `produce` for one, and `consume` for
     /// the consumers, with the first of their rows in a tile.
     ///
@@ -80,18 +95,14 @@ impl Pipeline {
     /// them, `produce` must acquire as many stages as `consume` waits for and releases.
     #[inline(always)]
     pub unsafe fn run(
-        (stages, full, empty): (Stages, StageBarriers, StageBarriers),
+        memory: Memory<COUNT, LEN>,
         produce: impl FnOnce(&mut Self),
         consume: impl FnOnce(&mut Self, u32),
     ) {
-        let mut pipeline = Self { stages, full, empty, stage: 0, phase: 0 };
         // SAFETY: one thread initialises, and no block uses a barrier before the cluster has met.
         // Each role is played by whole warpgroups.
         unsafe {
-            if thread::thread_idx_x() == 0 {
-                full.init(1);
-                empty.init(ARRIVALS);
-            }
+            let mut pipeline = Self::new(memory, 1, CONSUMERS);
             cluster::sync();
             let group = warpgroup::index();
             if group < CONSUMERS {
@@ -113,7 +124,7 @@ impl Pipeline {
     /// # Safety
     /// For the producer. With those of the other blocks, it must then copy so many `octets`.
     #[inline(always)]
-    pub unsafe fn producer_acquire(&mut self, octets: usize) -> (Stage, Barrier) {
+    pub unsafe fn producer_acquire(&mut self, octets: usize) -> (Stage<LEN>, Barrier) {
         let stage = self.current();
         let full = stage.barrier(self.full);
         self.wait_until_empty();
@@ -126,22 +137,102 @@ impl Pipeline {
     /// The producer's last act. It keeps the block alive while others may still signal it.
     #[inline(always)]
     fn producer_tail(mut self) {
-        for _ in 0..STAGES {
+        for _ in 0..COUNT {
             self.wait_until_empty();
             self.advance();
         }
     }
+}
+
+/// A pipeline whose producer is a whole warpgroup.
+impl<const COUNT: usize, const LEN: usize> Pipeline<COUNT, LEN, 1> {
+    /// Like [`run`](Pipeline::run), for a block of so many `consumers` and the producer.
+    ///
+    /// # Safety
+    /// Every thread of the block calls it, once. `produce` must claim and commit as many stages as
+    /// `consume` waits for and releases.
+    #[inline(always)]
+    pub unsafe fn run_with_warpgroup(
+        memory: Memory<COUNT, LEN>,
+        consumers: u32,
+        produce: impl FnOnce(&mut Self),
+        consume: impl FnOnce(&mut Self, u32),
+    ) {
+        // SAFETY: as in `run`.
+        unsafe {
+            let mut pipeline = Self::new(memory, warpgroup::THREADS, consumers);
+            thread::sync_threads();
+            let group = warpgroup::index();
+            // A single consumer has registers enough.
+            if group < consumers {
+                if consumers > 1 {
+                    warpgroup::claim_registers::<{ WORKING_PRODUCER.1 }>();
+                }
+                consume(&mut pipeline, group * wgmma::M as u32);
+            } else {
+                if consumers > 1 {
+                    warpgroup::release_registers::<{ WORKING_PRODUCER.0 }>();
+                }
+                produce(&mut pipeline);
+            }
+        }
+    }
+
+    /// Waits for an empty stage. A clone of the pipeline can do this some stages ahead.
+    #[inline(always)]
+    pub fn producer_claim(&mut self) -> Stage<LEN> {
+        let stage = self.current();
+        self.wait_until_empty();
+        self.advance();
+        stage
+    }
+
+    /// Lets `finish` work on the next stage that has been claimed, and hands it to the consumers.
+    ///
+    /// # Safety
+    /// For each thread of the producer, once for each stage.
+    #[inline(always)]
+    pub unsafe fn producer_commit(&mut self, finish: impl FnOnce(Stage<LEN>)) {
+        let stage = self.current();
+        finish(stage);
+        wgmma::publish_stores();
+        // SAFETY: the caller's promise.
+        unsafe { stage.barrier(self.full).arrive() };
+        self.advance();
+    }
+}
+
+impl<const COUNT: usize, const LEN: usize, const BLOCKS: u32> Pipeline<COUNT, LEN, BLOCKS> {
+    /// # Safety
+    /// For every thread of a block, which must meet at a barrier before it uses the result.
+    #[inline(always)]
+    unsafe fn new(
+        (stages, full, empty): Memory<COUNT, LEN>,
+        producers: u32,
+        consumers: u32,
+    ) -> Self {
+        if thread::thread_idx_x() == 0 {
+            // Each of a consumer's threads arrives, and one of each warp for its twin in every other block.
+            let warps = consumers * warpgroup::THREADS / warp::LANES;
+            // SAFETY: the caller's promise.
+            unsafe {
+                full.init(producers);
+                empty.init(warps * (warp::LANES + BLOCKS - 1));
+            }
+        }
+        Self { stages, full, empty, stage: 0, phase: 0 }
+    }
 
     /// Waits for the next stage to fill.
     #[inline(always)]
-    pub fn consumer_wait(&mut self) -> Stage {
+    pub fn consumer_wait(&mut self) -> Stage<LEN> {
         let stage = self.wait_until_full();
         self.advance();
         stage
     }
 
     #[inline(always)]
-    pub(crate) fn wait_until_full(&self) -> Stage {
+    pub(crate) fn wait_until_full(&self) -> Stage<LEN> {
         let stage = self.current();
         stage.barrier(self.full).wait(self.phase);
         stage
@@ -152,15 +243,17 @@ impl Pipeline {
     /// # Safety
     /// For a whole consumer warp, once for each stage, when its products have been waited for.
     #[inline(always)]
-    pub unsafe fn consumer_release(&self, stage: Stage) {
+    pub unsafe fn consumer_release(&self, stage: Stage<LEN>) {
         let (lane, empty) = (warp::lane_id(), stage.barrier(self.empty));
         // SAFETY: each block expects these arrivals, and waits for them in `producer_tail`.
         unsafe {
             empty.arrive();
-            // The way to another block is slow, so one lane speaks for all, once all are here.
-            warp::sync_warp();
-            if lane < CLUSTER && lane != thread::block_idx_x() % CLUSTER {
-                empty.arrive_in_block(lane);
+            if BLOCKS > 1 {
+                // The way to another block is slow, so one lane speaks for all, once all are here.
+                warp::sync_warp();
+                if lane < BLOCKS && lane != thread::block_idx_x() % BLOCKS {
+                    empty.arrive_in_block(lane);
+                }
             }
         }
     }
@@ -172,15 +265,15 @@ impl Pipeline {
     }
 
     #[inline(always)]
-    fn current(&self) -> Stage {
-        let a = self.stage * STAGE_OCTETS as u32;
+    fn current(&self) -> Stage<LEN> {
+        let a = self.stage * (LEN / COUNT) as u32;
         Stage { array: self.stages, a, b: a + (BM * OCTETS_PER_LINE) as u32, index: self.stage }
     }
 
     #[inline(always)]
     fn advance(&mut self) {
         self.stage += 1;
-        if self.stage == STAGES as u32 {
+        if self.stage == COUNT as u32 {
             (self.stage, self.phase) = (0, self.phase ^ 1);
         }
     }

@@ -33,34 +33,38 @@ pub type StagesOfB = SharedTile<f32, { STAGES * BK }, BN>;
 /// sizes come from the types, so that kernels can have others. A tile starts on a multiple of its size.
 #[inline(always)]
 pub(crate) fn mainloop<const COLS: usize, const ROWS: usize, const WIDTH: usize>(
-    a: (Matrix<f32>, SharedTile<f32, ROWS, PITCH>),
-    b: (Matrix<f32>, SharedTile<f32, ROWS, WIDTH>),
+    a: (impl Into<StridedMatrix<f32>>, SharedTile<f32, ROWS, PITCH>),
+    b: (impl Into<StridedMatrix<f32>>, SharedTile<f32, ROWS, WIDTH>),
     corner: (usize, usize),
     terms: Range<usize>,
 ) -> Accumulators<COLS> {
-    // SAFETY: the runs divide B's rows.
+    let (a, b) = ((a.0.into(), a.1), (b.0.into(), b.1));
+    // SAFETY: B has the runs.
     unsafe {
-        if b.0.cols().is_multiple_of(4) {
-            mainloop_in_runs::<4, _, _, _>(a, b, corner, terms)
+        if b.0.has_runs::<4>() {
+            mainloop_in_runs::<4, false, _, _, _>(a, b, corner, terms)
+        } else if b.0.strides().1 == 1 {
+            mainloop_in_runs::<1, false, _, _, _>(a, b, corner, terms)
         } else {
-            mainloop_in_runs::<1, _, _, _>(a, b, corner, terms)
+            mainloop_in_runs::<1, true, _, _, _>(a, b, corner, terms)
         }
     }
 }
 
-/// The same, with B copied `RUN` values at a time.
+/// The same, with B copied `RUN` values at a time: along its rows, or `BY_COLUMNS`.
 ///
 /// # Safety
-/// `RUN` must divide B's width, and `left`.
+/// B must have such runs, and `left` start one.
 #[inline(always)]
 unsafe fn mainloop_in_runs<
     const RUN: usize,
+    const BY_COLUMNS: bool,
     const COLS: usize,
     const ROWS: usize,
     const WIDTH: usize,
 >(
-    (a, a_stages): (Matrix<f32>, SharedTile<f32, ROWS, PITCH>),
-    (b, b_stages): (Matrix<f32>, SharedTile<f32, ROWS, WIDTH>),
+    (a, a_stages): (StridedMatrix<f32>, SharedTile<f32, ROWS, PITCH>),
+    (b, b_stages): (StridedMatrix<f32>, SharedTile<f32, ROWS, WIDTH>),
     (top, left): (usize, usize),
     terms: Range<usize>,
 ) -> Accumulators<COLS> {
@@ -72,13 +76,19 @@ unsafe fn mainloop_in_runs<
         #[inline(always)]
         // SAFETY: the windows fit the stage, B's starts on a run, and `pipeline` waits.
         |k, stage| unsafe {
-            Window::new(b, (k, left), (step, WIDTH))
-                .start::<RUN, _>(|row, col| (b_stages, stage * step + row, col));
+            if !BY_COLUMNS {
+                Window::new(b, (k, left), (step, WIDTH))
+                    .start::<RUN, _>(|row, col| (b_stages, stage * step + row, col));
+            }
             // A is transposed on the way, so it goes value by value. A warp takes 8 k of 4 rows,
             // which the padding spreads over all the banks.
             for first in grid::steps(0, step, 8) {
                 Window::new(a, (top, k + first), (BM, 8))
                     .start::<1, _>(|row, col| (a_stages, stage * step + first + col, row));
+                if BY_COLUMNS {
+                    Window::new(b.transposed(), (left, k + first), (WIDTH, 8))
+                        .start::<1, _>(|row, col| (b_stages, stage * step + first + col, row));
+                }
             }
         },
         #[inline(always)]

@@ -36,7 +36,8 @@ pub struct SplitK {
 }
 
 /// The slices of one product.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Param)]
+#[repr(C)]
 pub struct Slices {
     /// How many there are.
     pub count: usize,

@@ -2,7 +2,7 @@
 
 use warpsmith_device::ampere::copy;
 use warpsmith_device::prelude::*;
-use warpsmith_device::{Pod, SharedPlace};
+use warpsmith_device::{Lattice, Pod, SharedPlace};
 
 use super::thread_map::{THREADS, my_cells};
 
@@ -38,7 +38,7 @@ impl Team {
 /// Some cells of a matrix. Those that overhang its edges count as zeros.
 #[derive(Clone, Copy)]
 pub struct Window<T> {
-    of: Matrix<T>,
+    of: StridedMatrix<T>,
     /// The (row, column) of the first cell.
     corner: (usize, usize),
     /// The (rows, columns) of cells.
@@ -50,8 +50,12 @@ pub struct Window<T> {
 impl<T: Pod> Window<T> {
     /// A window for the whole block to copy.
     #[inline(always)]
-    pub fn new(of: Matrix<T>, corner: (usize, usize), size: (usize, usize)) -> Self {
-        Self { of, corner, size, team: Team::Block }
+    pub fn new(
+        of: impl Into<StridedMatrix<T>>,
+        corner: (usize, usize),
+        size: (usize, usize),
+    ) -> Self {
+        Self { of: of.into(), corner, size, team: Team::Block }
     }
 
     /// The same window, for one warp.
@@ -64,7 +68,7 @@ impl<T: Pod> Window<T> {
     /// run at some (row, column) of the window goes.
     ///
     /// # Safety
-    /// `N` must divide the matrix's width and the corner's column. The places must be in bounds and
+    /// Unless `N` is 1, the matrix must have such runs, and the corner start one. The places must be in bounds and
     /// aligned to a run, and the thread must wait for the copies before it ends.
     #[inline(always)]
     pub unsafe fn start<const N: usize, P: SharedPlace>(self, place: impl Fn(usize, usize) -> P) {
@@ -91,7 +95,8 @@ impl<T: Pod> Window<T> {
     {
         let Self { of, corner: (top, left), size: (rows, cols), .. } = self;
         for (row, run) in my_cells(rows, cols / 8) {
-            tile.set_run::<8>(first + row, run, of.get_run_or_zero(top + row, left + 8 * run));
+            let cells = Lattice::<1, 8, 8> { corner: (top + row, left + 8 * run), apart: (1, 0) };
+            tile.set_run(first + row, run, of.get_lattice(cells)[0]);
         }
     }
 }

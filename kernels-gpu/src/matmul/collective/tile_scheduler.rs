@@ -12,6 +12,8 @@
 //!    7  15  23  31
 //!   --- next group ---
 //! ```
+//!
+//! The products of a batch follow one another.
 
 use warpsmith_device::prelude::*;
 
@@ -20,57 +22,87 @@ use super::tile_shape::{BLOCK, BM, BN, CLUSTER};
 /// The height of a rasterisation group, in cluster tiles.
 const GROUP: u32 = 8;
 
-/// The tiles of a result. It has fewer than 2^31 of them, or no memory would hold it.
+/// The tiles of some results. There must be fewer than 2^31.
 #[derive(Clone, Copy)]
 pub struct TileScheduler {
+    products: u32,
     cluster_rows: u32,
     cols: u32,
+    cluster: u32,
+}
+
+/// One block's work for a while.
+#[derive(Clone, Copy)]
+pub struct Tile {
+    /// Whose result it is in.
+    pub product: usize,
+    /// Its row among the tiles. One of a cluster's may lie below the result.
+    pub row: usize,
+    /// Its column.
+    pub col: usize,
 }
 
 impl TileScheduler {
-    /// The tiles of an m x n result.
+    /// The tiles of one m x n result, in the [usual shape](super::tile_shape).
     #[inline(always)]
     pub fn new(m: usize, n: usize) -> Self {
-        let cluster_rows = m.div_ceil(BM * CLUSTER as usize) as u32;
-        Self { cluster_rows, cols: n.div_ceil(BN) as u32 }
+        Self::of_products(1, (m, n), (BM, BN), CLUSTER)
     }
 
-    /// The launch that takes them, on a card with so many SMs. It has no more clusters than it
-    /// needs for the fewest rounds, so each round takes a neater patch of C.
-    pub fn launch(self, sms: u32) -> Launch {
-        // A plan is made before anybody asks whether its result fits the memory.
-        let cluster_tiles = self.cluster_rows.saturating_mul(self.cols);
-        let rounds = cluster_tiles.div_ceil(sms.div_ceil(CLUSTER)).max(1);
-        let clusters = cluster_tiles.div_ceil(rounds);
-        Launch { grid: Dim3::x(clusters * CLUSTER), block: BLOCK }
-    }
-
+    /// The tiles of (`rows`, `cols`) of so many `products`, for clusters of so many blocks.
     #[inline(always)]
-    fn cluster_tiles(self) -> u32 {
-        self.cluster_rows * self.cols
+    pub fn of_products(
+        products: usize,
+        (m, n): (usize, usize),
+        (rows, cols): (usize, usize),
+        cluster: u32,
+    ) -> Self {
+        let cluster_rows = m.div_ceil(rows * cluster as usize) as u32;
+        Self { products: products as u32, cluster_rows, cols: n.div_ceil(cols) as u32, cluster }
     }
 
-    /// The (row, column) of each of this block's tiles. One of the last may lie below C.
+    /// The launch of the usual blocks, on a card with so many SMs.
+    pub fn launch(self, sms: u32) -> Launch {
+        Launch { grid: self.grid(sms), block: BLOCK }
+    }
+
+    /// The grid for a card that holds so many `blocks` at a time. It has no more clusters than it
+    /// needs for the fewest rounds, so each round takes a neater patch of C.
+    pub fn grid(self, blocks: u32) -> Dim3 {
+        // A plan is made before anybody asks whether its result fits the memory.
+        let cluster_tiles =
+            self.cluster_rows.saturating_mul(self.cols).saturating_mul(self.products);
+        let rounds = cluster_tiles.div_ceil(blocks.div_ceil(self.cluster)).max(1);
+        Dim3::x(cluster_tiles.div_ceil(rounds) * self.cluster)
+    }
+
+    /// The numbers of this block's cluster tiles, for [`tile`](Self::tile).
+    #[inline(always)]
+    pub fn turns(self) -> impl Iterator<Item = u32> {
+        let cluster = self.cluster.max(1);
+        let (first, clusters) = (thread::block_idx_x() / cluster, thread::grid_dim_x() / cluster);
+        let end = self.products * self.cluster_rows * self.cols;
+        core::iter::successors(Some(first), move |turn| Some(turn + clusters))
+            .take_while(move |&turn| turn < end)
+    }
+
+    /// The (row, column) of each of this block's tiles.
     #[inline(always)]
     pub fn of_this_block(self) -> impl Iterator<Item = (usize, usize)> {
-        let (block, clusters) = (thread::block_idx_x(), thread::grid_dim_x() / CLUSTER);
-        let cluster_tiles = grid::steps(
-            (block / CLUSTER) as usize,
-            self.cluster_tiles() as usize,
-            clusters as usize,
-        );
-        cluster_tiles.map(move |nth| {
-            let (cluster_row, col) = self.place_of(nth as u32);
-            ((cluster_row * CLUSTER + block % CLUSTER) as usize, col as usize)
-        })
+        self.turns().map(move |turn| self.tile(turn)).map(|tile| (tile.row, tile.col))
     }
 
-    /// The bounds on the divisors change no result. They show the compiler that nothing can panic.
+    /// This block's tile in one of its [`turns`](Self::turns). The bounds on the divisors change no
+    /// result. They show the compiler that nothing can panic.
     #[inline(always)]
-    fn place_of(self, nth: u32) -> (u32, u32) {
-        let per_group = (GROUP * self.cols).max(1);
+    pub fn tile(self, turn: u32) -> Tile {
+        let per_product = (self.cluster_rows * self.cols).max(1);
+        let product = if self.products > 1 { turn / per_product } else { 0 };
+        let (nth, per_group) = (turn - product * per_product, (GROUP * self.cols).max(1));
         let (top, within) = (nth / per_group * GROUP, nth % per_group);
         let height = (self.cluster_rows - top).clamp(1, GROUP);
-        (top + within % height, within / height)
+        let row =
+            (top + within % height) * self.cluster + thread::block_idx_x() % self.cluster.max(1);
+        Tile { product: product as usize, row: row as usize, col: (within / height) as usize }
     }
 }

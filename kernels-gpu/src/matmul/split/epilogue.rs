@@ -1,52 +1,56 @@
-//! From a sum to C: add the drift back, undo the scaling, store, and mark the cell if it is
-//! one of the [`suspects`](super::suspects).
+//! From a sum to D: add the drift back, undo the scaling, apply the [`Output`], and mark the cell if
+//! it is one of the [`suspects`](super::suspects).
+//!
+//! A cell that is computed again needs its C again. So where D overwrites C and the guard may yet
+//! object, each cell of C is *saved* as it is read.
 
 use core::array;
 
-use warpsmith_device::prelude::*;
-use warpsmith_device::{Pod, pin};
+use warpsmith_device::{BatchMut, Lattice, Pod, pin};
 
 use super::drift;
 use super::format::{Format, Tier, power_of_two};
 use super::guard::Tolerance;
 use super::lines::{Summary, TOP};
 use super::product::Product;
+use crate::matmul::collective::output::Output;
 
 /// Where the sums of one tile go, and what is needed to get them there.
 #[derive(Clone, Copy)]
 pub struct Epilogue<F> {
-    /// The slice's partial result.
-    pub result: MatrixMut<f32>,
-    /// Whose it is.
+    /// Whose they are.
     pub product: Product<F>,
     /// The terms of a partial accumulator.
     partial: usize,
     /// If not, no sum is suspect.
     is_guarded: bool,
+    /// Whether the call's fp16 product [may leave cells to redo](super::status::Survey::may_redo).
+    may_redo: bool,
     /// For bf16: what undoes the lifts of A and of B.
     unlifts: [f32; 2],
 }
 
 impl<F: Format> Epilogue<F> {
-    /// That of a product whose tensor cores sum so many terms in a `partial` accumulator. A tile
-    /// `is_guarded` unless all its cells are known to be certified.
+    /// That of a product whose tensor cores sum so many terms in a `partial` accumulator. The cells
+    /// of a tile that took no steps are certified.
     ///
     /// # Safety
     /// The product's buffers must be whole.
     #[inline(always)]
-    pub unsafe fn new(product: Product<F>, partial: usize, is_guarded: bool) -> Self {
-        let Product { slice, partials, status, .. } = product;
-        // SAFETY: the caller's promise.
-        let result =
-            unsafe { partials.matrix_unchecked(slice.nth, slice.a.rows(), slice.b.cols()) };
+    pub unsafe fn new(
+        product: Product<F>,
+        partial: usize,
+        may_redo: bool,
+        took_steps: bool,
+    ) -> Self {
         let lifts = match F::TIER {
-            // SAFETY: likewise.
-            Tier::Bf16x6 => unsafe { status.survey() }.lifts(),
+            // SAFETY: the caller's promise.
+            Tier::Bf16x6 => unsafe { product.status.survey() }.lifts(),
             _ => [0; 2],
         };
-        let is_guarded = is_guarded && F::TIER == Tier::Fp16x3;
+        let is_guarded = may_redo && took_steps && F::TIER == Tier::Fp16x3;
         Self {
-            result,
+            may_redo,
             product,
             partial,
             is_guarded,
@@ -61,7 +65,8 @@ impl<F: Format> Epilogue<F> {
     #[inline(always)]
     #[track_caller]
     pub unsafe fn of_rows<const N: usize>(self, top: usize, apart: usize) -> [Summary; N] {
-        let first = self.product.slice.row_line(if top < self.result.rows() { top } else { 0 });
+        let first =
+            self.product.slice.row_line(if top < self.product.slice.a.rows() { top } else { 0 });
         // SAFETY: the caller's promise, and the lines are padded to whole tiles.
         array::from_fn(|i| unsafe { self.product.lines.summary(first + i * apart) })
     }
@@ -77,14 +82,21 @@ impl<F: Format> Epilogue<F> {
         unsafe { self.product.lines.summary(self.product.slice.col_line(col)) }
     }
 
-    /// Stores those of a thread's `sums` that are inside C. Their rows lie so far `apart` from
-    /// `top` on, and their columns in runs of `RUN` neighbours. Returns a bit for each sum that is
-    /// suspect.
+    /// Where the cells go, with C as it was before the call.
     #[inline(always)]
-    pub fn store<const RUN: usize, const ROWS: usize, const COLS: usize>(
+    pub fn output(self) -> Output {
+        let (Product { outputs, saved, slice, .. }, is_saved) = (self.product, self.may_redo);
+        let output = outputs.get(slice.nth);
+        if is_saved { with_saved(output, saved, slice.nth) } else { output }
+    }
+
+    /// Stores the `sums` of a thread's `cells`, whose lines are these `rows` and `cols`. Returns a bit
+    /// for each sum that is suspect.
+    #[inline(always)]
+    pub fn store<const ROWS: usize, const COLS: usize, const RUN: usize>(
         self,
-        (rows, top, apart): (&[Summary; ROWS], usize, u16),
-        (cols, col_at): (&[Summary; COLS], impl Fn(usize) -> usize),
+        cells: Lattice<ROWS, COLS, RUN>,
+        (rows, cols): (&[Summary; ROWS], &[Summary; COLS]),
         sums: &[[f32; COLS]; ROWS],
     ) -> u32
     where
@@ -97,11 +109,24 @@ impl<F: Format> Epilogue<F> {
         } else {
             0
         };
-        for j in grid::steps(0, COLS, RUN) {
-            let cell = |i: usize, j: usize| self.cell(sums[i][j], rows[i], cols[j]);
-            let runs = array::from_fn(|i| array::from_fn(|nth| cell(i, j + nth)));
-            self.result.set_down_if_inside::<RUN, ROWS>((top, col_at(j)), apart, runs);
-        }
+        let Product { outputs, saved, slice, .. } = self.product;
+        let is_first = F::TIER == Tier::Fp16x3;
+        let output = if is_first { outputs.get(slice.nth) } else { self.output() };
+        let sums = array::from_fn(
+            #[inline(always)]
+            |i| array::from_fn(|j| self.cell(sums[i][j], rows[i], cols[j])),
+        );
+        let combined = output.combine(
+            cells,
+            sums,
+            #[inline(always)]
+            |c| {
+                if is_first && self.may_redo {
+                    saved.get_or_empty(slice.nth).set_lattice(cells, c);
+                }
+            },
+        );
+        output.d.set_lattice(cells, &combined);
         suspects
     }
 
@@ -115,4 +140,13 @@ impl<F: Format> Epilogue<F> {
             sum * self.unlifts[0] * self.unlifts[1]
         }
     }
+}
+
+/// The `nth` output, once the fp16 product has overwritten D. If C was D, it is now in `saved`.
+#[inline(always)]
+pub fn with_saved(mut output: Output, saved: BatchMut<f32>, nth: usize) -> Output {
+    if saved.cols() > 0 {
+        output.c = saved.get_or_empty(nth).readable();
+    }
+    output
 }

@@ -104,6 +104,12 @@ impl Summary {
     pub fn signature(self) -> u16 {
         (self.word % Self::IS_ROUNDED) as u16
     }
+
+    /// The same with another `signature`.
+    #[inline(always)]
+    pub fn with_signature(self, signature: u16) -> Self {
+        Self { word: self.word ^ u32::from(self.signature() ^ signature), ..self }
+    }
 }
 
 /// Upper bounds on three norms of a scaled line. Each is an f32's exponent and its next two bits.

@@ -1,13 +1,13 @@
-//! The mainloop: how a consumer sums its 64 x 256 cells of C.
+//! The mainloop: how a consumer sums its 64 rows of a tile.
 //!
 //! A tensor core adds by cutting off, not by rounding, so the error of a long sum would all lean
-//! one way, and end up ten times that of plain f32. Here it only ever sums two steps, in a
+//! one way, and end up ten times that of plain f32. Here it only ever sums one or two steps, in a
 //! *partial* accumulator. An ordinary f32 addition, which rounds, then *promotes* that into the
-//! total. The small products of both steps go first, so that only the large ones are cut off at
+//! total. The small products go first, so that only the large ones are cut off at
 //! full size.
 //!
-//! The cells form two *panels*, and the registers hold a total for each but only one partial. As
-//! promotions cost the tensor cores time, the panels take turns in a zigzag:
+//! The cells form one or two *panels*, and the registers hold a total for each but only one partial. As
+//! promotions cost the tensor cores time, two panels take turns in a zigzag:
 //!
 //! ```text
 //!   panel 0    s0 L0|              s1 s2 L1 L2|                s: the small products of a step
@@ -15,96 +15,148 @@
 //! ```
 
 use core::array;
-use core::marker::PhantomData;
 
-use warpsmith_device::hopper::wgmma::{self, Accumulator, Fragment, Operand, Share};
+use warpsmith_device::hopper::wgmma::{self, Accumulator, Fragment, Operand};
 
 use super::format::{Format, HI, MOST_PIECES};
-use super::packed::{Layout, STEP, TILE};
-use crate::matmul::collective::pipeline::{Pipeline, Stage};
+use super::packed::STEP;
 
-/// One thread's share of both panels.
-pub type Totals = [Share; 2];
-const _: () = assert!(TILE == wgmma::N, "a panel is a tile of columns");
+/// Where a mainloop gets its steps from.
+pub trait Feed {
+    /// That of the pieces.
+    type Format: Format;
+    /// What holds a step.
+    type Stage: Copy;
+    /// The terms of a step.
+    const STEP: usize;
+    /// Those of a partial accumulator: one step, or two.
+    const PARTIAL: usize;
 
-/// The steps of a partial accumulator.
-pub const STEPS_PER_PARTIAL: usize = 2;
+    /// Waits for the next step, and fetches this thread's share of A.
+    ///
+    /// # Safety
+    /// For a whole warpgroup of consumers, once for each step.
+    unsafe fn acquire(&mut self) -> Step<Self::Stage>;
 
-/// Takes so many `steps` off the pipeline, and sums the 64 rows of the tile from `first_row` on.
+    /// One piece of the columns of a panel.
+    fn b(stage: Self::Stage, panel: usize, piece: usize) -> Operand;
+
+    /// Hands a stage back.
+    ///
+    /// # Safety
+    /// As for `acquire`, when the stage's products have been waited for.
+    unsafe fn release(&mut self, stage: Self::Stage);
+}
+
+/// A stage that has been acquired. Each fragment of A serves several products, so it is kept in
+/// registers.
+pub struct Step<S> {
+    /// Where B is.
+    pub stage: S,
+    /// By piece, and then along k.
+    pub a: [[Fragment; STEP / wgmma::K]; MOST_PIECES],
+}
+
+/// Takes so many `steps` from the `feed`, and returns this thread's `LEN` sums of each panel.
 ///
 /// # Safety
-/// For a whole warpgroup of the pipeline's consumers. Each stage must hold a slab of A, and one of
-/// B for each panel.
+/// For a whole warpgroup of consumers. Each stage must hold B for each panel.
 #[inline(always)]
-pub unsafe fn accumulate<F: Format>(pipeline: &mut Pipeline, first_row: u32, steps: u32) -> Totals {
-    let (totals, partial) = ([[0.0; _]; _], Accumulator::ZERO);
-    let mut mainloop = Mainloop::<F> { pipeline, first_row, totals, partial, format: PhantomData };
-    // SAFETY: the caller's promise.
-    unsafe {
-        if let Some(mut left) = steps.checked_sub(1) {
-            let mut step = mainloop.acquire();
-            mainloop.start(&step, 0);
-            mainloop.end(&step, 0);
-            // Registers cannot be indexed at run time, so each panel has calls of its own.
-            loop {
-                mainloop.start(&step, 1);
-                if left == 0 {
-                    break mainloop.end(&step, 1);
-                }
-                step = mainloop.end_with_next(&step, 1);
-                mainloop.start(&step, 0);
-                if left == 1 {
-                    break mainloop.end(&step, 0);
-                }
-                step = mainloop.end_with_next(&step, 0);
-                left -= 2;
-            }
-            mainloop.pipeline.consumer_release(step.stage);
-        }
+pub unsafe fn accumulate<F: Feed, const PANELS: usize, const LEN: usize>(
+    feed: &mut F,
+    steps: u32,
+) -> [[f32; LEN]; PANELS] {
+    let mut mainloop = Mainloop { feed, totals: [[0.0; _]; _], partial: Accumulator::ZERO };
+    if let Some(left) = steps.checked_sub(1) {
+        // SAFETY: the caller's promise.
+        unsafe { if PANELS == 1 { mainloop.straight(left) } else { mainloop.zigzag(left) } }
     }
     mainloop.totals
 }
 
-struct Mainloop<'a, F> {
-    pipeline: &'a mut Pipeline,
-    first_row: u32,
-    totals: Totals,
-    partial: Accumulator,
-    format: PhantomData<F>,
-}
-
-/// A stage that has been acquired. Each fragment of A serves several products, so it is read from
-/// shared memory once and kept in registers.
-struct Step {
-    stage: Stage,
-    /// By piece, and then along k.
-    a: [[Fragment; STEP / wgmma::K]; MOST_PIECES],
+struct Mainloop<'a, F, const PANELS: usize, const LEN: usize> {
+    feed: &'a mut F,
+    totals: [[f32; LEN]; PANELS],
+    partial: Accumulator<LEN>,
 }
 
 /// All of these are for a whole warpgroup, and are safe under the terms of [`accumulate`].
-impl<F: Format> Mainloop<'_, F> {
+impl<F: Feed, const PANELS: usize, const LEN: usize> Mainloop<'_, F, PANELS, LEN> {
     /// The instructions that it takes to cover a step, for one pair of pieces.
     const PER_STEP: usize = F::STEP / wgmma::K;
 
+    /// One panel, through a step and so many that are `left` after it.
     #[inline(always)]
-    unsafe fn acquire(&mut self) -> Step {
-        let (stage, mut a) = (self.pipeline.consumer_wait(), [[Fragment::ZERO; _]; _]);
-        for (piece, fragments) in a[..F::PIECES].iter_mut().enumerate() {
-            let rows = Self::operand(stage, stage.a + self.first_row, piece);
-            for (nth, fragment) in fragments[..Self::PER_STEP].iter_mut().enumerate() {
-                // SAFETY: the rows are inside the slab.
-                *fragment = unsafe { Fragment::load(rows.slice(nth)) };
+    unsafe fn straight(&mut self, mut left: u32) {
+        // SAFETY: each step is acquired, multiplied and released once.
+        unsafe {
+            if F::PARTIAL == F::STEP && LEN <= crate::PREFETCH_UP_TO {
+                let mut step = self.feed.acquire();
+                loop {
+                    self.start(&step, 0);
+                    if left == 0 {
+                        self.end(&step, 0);
+                        break self.feed.release(step.stage);
+                    }
+                    wgmma::begin();
+                    self.multiply(&step, 0, &[(HI, HI)], Partial::Continues);
+                    wgmma::commit();
+                    let next = self.feed.acquire();
+                    wgmma::wait(&mut self.partial);
+                    self.feed.release(step.stage);
+                    self.promote(0);
+                    (step, left) = (next, left - 1);
+                }
+                return;
+            }
+            loop {
+                let mut step = self.feed.acquire();
+                self.start(&step, 0);
+                if F::PARTIAL > F::STEP && left > 0 {
+                    (step, left) = (self.end_with_next(&step, 0), left - 1);
+                } else {
+                    self.end(&step, 0);
+                }
+                self.feed.release(step.stage);
+                let Some(fewer) = left.checked_sub(1) else { break };
+                left = fewer;
             }
         }
-        Step { stage, a }
+    }
+
+    /// The same for two panels. Registers cannot be indexed at run time, so each has calls of its own.
+    #[inline(always)]
+    unsafe fn zigzag(&mut self, mut left: u32) {
+        // SAFETY: as in `straight`.
+        unsafe {
+            let mut step = self.feed.acquire();
+            self.start(&step, 0);
+            self.end(&step, 0);
+            loop {
+                self.start(&step, 1);
+                if left == 0 {
+                    break self.end(&step, 1);
+                }
+                step = self.end_with_next(&step, 1);
+                self.start(&step, 0);
+                if left == 1 {
+                    break self.end(&step, 0);
+                }
+                step = self.end_with_next(&step, 0);
+                left -= 2;
+            }
+            self.feed.release(step.stage);
+        }
     }
 
     /// Starts a panel's partial with the small products of a step. The registers hold A's small
     /// pieces for only one step, so those go first, and are free again while the others run.
     #[inline(always)]
-    unsafe fn start(&mut self, step: &Step, panel: usize) {
-        let (of_small, of_hi) =
-            const { F::SMALL_PRODUCTS.split_at(F::SMALL_PRODUCTS.len() - (F::PIECES - 1)) };
+    unsafe fn start(&mut self, step: &Step<F::Stage>, panel: usize) {
+        let (of_small, of_hi) = const {
+            F::Format::SMALL_PRODUCTS
+                .split_at(F::Format::SMALL_PRODUCTS.len() - (F::Format::PIECES - 1))
+        };
         // SAFETY: the partial is not touched until it has ended.
         unsafe {
             wgmma::begin();
@@ -118,7 +170,7 @@ impl<F: Format> Mainloop<'_, F> {
 
     /// Ends the partial with the large products of the same step.
     #[inline(always)]
-    unsafe fn end(&mut self, step: &Step, panel: usize) {
+    unsafe fn end(&mut self, step: &Step<F::Stage>, panel: usize) {
         // SAFETY: the partial is not touched before `wait`.
         unsafe {
             wgmma::begin();
@@ -128,19 +180,19 @@ impl<F: Format> Mainloop<'_, F> {
         self.promote(panel);
     }
 
-    /// Ends the partial with all of the next step too. Releases the one step, which the other panel
+    /// Ends the partial with all of the next step too. Releases the one step, which any other panel
     /// has had, and returns the other.
     #[inline(always)]
-    unsafe fn end_with_next(&mut self, step: &Step, panel: usize) -> Step {
+    unsafe fn end_with_next(&mut self, step: &Step<F::Stage>, panel: usize) -> Step<F::Stage> {
         // SAFETY: as in `end`, and the stage's products have been waited for when it is released.
         unsafe {
-            let next = self.acquire();
+            let next = self.feed.acquire();
             wgmma::begin();
-            self.multiply(&next, panel, F::SMALL_PRODUCTS, Partial::Continues);
+            self.multiply(&next, panel, F::Format::SMALL_PRODUCTS, Partial::Continues);
             self.multiply(step, panel, &[(HI, HI)], Partial::Continues);
             self.multiply(&next, panel, &[(HI, HI)], Partial::Continues);
             self.wait();
-            self.pipeline.consumer_release(step.stage);
+            self.feed.release(step.stage);
             self.promote(panel);
             next
         }
@@ -150,19 +202,23 @@ impl<F: Format> Mainloop<'_, F> {
     #[inline(always)]
     unsafe fn multiply(
         &mut self,
-        step: &Step,
+        step: &Step<F::Stage>,
         panel: usize,
         pairs: &[(usize, usize)],
         how: Partial,
     ) {
-        let (slab, mut accumulate) =
-            (step.stage.b + (panel * Layout::<F>::SLAB) as u32, how == Partial::Continues);
+        let mut accumulate = how == Partial::Continues;
         for &(of_a, of_b) in pairs {
-            let b = Self::operand(step.stage, slab, of_b);
+            let b = F::b(step.stage, panel, of_b);
             for (nth, &a) in step.a[of_a][..Self::PER_STEP].iter().enumerate() {
                 // SAFETY: the columns are inside the slab.
                 unsafe {
-                    wgmma::multiply_as::<F::Piece>(&mut self.partial, a, b.slice(nth), accumulate)
+                    wgmma::multiply_sized::<<F::Format as Format>::Piece, _>(
+                        &mut self.partial,
+                        a,
+                        b.slice(nth),
+                        accumulate,
+                    )
                 };
                 accumulate = true;
             }
@@ -180,15 +236,9 @@ impl<F: Format> Mainloop<'_, F> {
 
     #[inline(always)]
     fn promote(&mut self, panel: usize) {
-        let partial = self.partial.registers();
-        self.totals[panel] = array::from_fn(|i| self.totals[panel][i] + partial[i]);
-        wgmma::pin(&mut self.totals[panel]);
-    }
-
-    /// One piece of the lines of a slab, from the one at `start` on.
-    #[inline(always)]
-    fn operand(stage: Stage, start: u32, piece: usize) -> Operand {
-        Operand::new(stage.array, start, TILE as u32).offset((piece * Layout::<F>::PIECE) as u32)
+        let (totals, partial) = (&mut self.totals[panel % PANELS], self.partial.registers());
+        *totals = array::from_fn(|i| totals[i] + partial[i]);
+        wgmma::pin(totals);
     }
 }
 

@@ -16,6 +16,7 @@
 
 use core::array;
 
+use warpsmith_device::Lattice;
 use warpsmith_device::ampere::{copy, mma};
 use warpsmith_device::hopper::wgmma::Octet;
 use warpsmith_device::prelude::*;
@@ -51,7 +52,7 @@ const ROWS_PER_STAGE: usize = Layout::<Fp16x3>::SLAB / TILE;
 
 product_kernels! {
     #[kernel(arch = "sm_80", block = SPLIT_K.tiling.block, blocks_per_sm = 1, dependent_launch)]
-    run(a_stages: Stages, b_stages: Stages);
+    run, (a_stages: Stages, b_stages: Stages);
     split_mma: Fp16x3;
     split_mma_bf16: Bf16x6;
 }
@@ -61,7 +62,7 @@ product_kernels! {
 #[inline(always)]
 unsafe fn run<F: Format>(product: Product<F>, a_stages: Stages, b_stages: Stages) {
     let m = product.slice.a.rows();
-    let (nth, top, left) = SPLIT_K.place_of_this_block(m, product.slice.partition.slices - 1);
+    let (nth, top, left) = SPLIT_K.place_of_this_block(m, product.slice.partition.products - 1);
     let product = product.of_slice(nth);
     // SAFETY: the caller's promise.
     let (survey, is_wanted) = unsafe { (product.status.survey(), product.is_wanted()) };
@@ -69,7 +70,7 @@ unsafe fn run<F: Format>(product: Product<F>, a_stages: Stages, b_stages: Stages
     if top >= m || !is_wanted {
         return;
     }
-    let live = product.live_steps(survey.has_zero_steps, (top, left));
+    let live = product.live_steps(survey.has_zero_steps, (top, left), 1);
     let ([[of_a], [of_b]], warp_tile) = (live.tiles, WarpTile::of_this_warp((DOWN, ACROSS)));
     let (mut totals, mut next) = ([[[0.0; 4]; ACROSS]; DOWN], 0);
     // SAFETY: the lines are padded to whole tiles, all warps take the same steps, and `pipeline`
@@ -90,7 +91,7 @@ unsafe fn run<F: Format>(product: Product<F>, a_stages: Stages, b_stages: Stages
             #[inline(always)]
             |stage| add_step::<F>(&mut totals, warp_tile, (a_stages, b_stages), stage),
         );
-        let epilogue = Epilogue::new(product, F::STEP, survey.needs_guard && steps > 0);
+        let epilogue = Epilogue::new(product, F::STEP, survey.may_redo(), steps > 0);
         store(&totals, epilogue, (top + warp_tile.top, left + warp_tile.left));
     }
 }
@@ -104,12 +105,12 @@ unsafe fn fetch<F: Format>(
     (stages, stage): (Stages, usize),
 ) {
     // The steps that are fetched beyond the last are never used, so any slab will do.
-    let layout = product.layout;
-    let first = layout.slab(tile as usize, (step as usize).min(layout.steps - 1));
+    let last = product.operands.layout.steps - 1;
+    let (packed, first) = product.operands.slab(tile, (step as usize).min(last));
     for (row, line) in my_cells(Layout::<F>::SLAB / TILE, TILE) {
         let to = (stages, stage * ROWS_PER_STAGE + row, line);
         // SAFETY: the cell is inside the stage, and the caller waits.
-        unsafe { copy::start(to, (product.packed, first + row * TILE + line)) };
+        unsafe { copy::start(to, (packed, first + row * TILE + line)) };
     }
 }
 
@@ -179,7 +180,9 @@ unsafe fn store<F: Format>(totals: &Totals, epilogue: Epilogue<F>, (top, left): 
     let mut suspects = [0; DOWN];
     for (i, totals) in totals.iter().enumerate() {
         let sums = array::from_fn(|half| array::from_fn(|j| totals[j / 2][2 * half + j % 2]));
-        suspects[i] = epilogue.store::<2, _, _>((&rows[i], row_at(i), 8), (&cols, col_at), &sums);
+        let cells =
+            Lattice::<2, COLS, 2> { corner: (row_at(i), col_at(0)), apart: (8, mma::N as u16) };
+        suspects[i] = epilogue.store(cells, (&rows[i], &cols), &sums);
     }
     let cell_at = |lane: u32, i: usize, bit: usize| {
         let (down, across) = position_in(lane as usize, (i, bit % COLS / 2), bit / COLS);

@@ -29,22 +29,26 @@
 //!
 //! | part | modules |
 //! |---|---|
-//! | the split operands | [`packed`] is their layout, and [`zero_steps`] what a product may skip |
+//! | the split operands | [`packed`] is their layout, [`operands`] where they are, and [`zero_steps`] what a product may skip |
 //! | each row and column | [`lines`] is what is known of it, which [`peak`] and [`tally`] find |
 //! | the guard | [`signature`] is its quickest test, and [`suspects`] shares out its work |
 //! | both products | [`product`] is their start, and [`epilogue`] their end, which adds back the [`drift`] |
 //! | the small kernels | [`warps`] shares out their work |
-//! | `wgmma` alone | [`mainloop`] and [`staging`] |
+//! | on Hopper | [`mainloop`] and [`staging`] |
+//!
+//! For small or thin products all that costs more than it saves, and [`fused`] does without.
 //!
 //! docs/accuracy.md derives the error bound.
 
 pub mod drift;
 pub mod epilogue;
 pub mod format;
+pub mod fused;
 pub mod guard;
 pub mod lines;
 pub mod mainloop;
 pub mod mma;
+pub mod operands;
 pub mod packed;
 pub mod peak;
 pub mod prepare;

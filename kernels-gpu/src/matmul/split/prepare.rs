@@ -11,12 +11,14 @@
 
 use warpsmith_device::hopper::wgmma::Octet;
 use warpsmith_device::prelude::*;
+use warpsmith_device::{Batch, ReadOnly};
 
 use super::format::Fp16x3;
-use super::lines::{DetailWords, Lines, SummaryWords};
+use super::lines::{DetailWords, Details, Lines, Summary, SummaryWords};
 use super::packed::{Layout, TILE};
 use super::peak::Peak;
-use super::slice::{Partition, Slice};
+use super::signature::Signature;
+use super::slice::{Factor, Partition, Slice, Values};
 use super::status;
 use super::tally::{LineTally, Tallies, Tally};
 use super::zero_steps::ZeroSteps;
@@ -32,20 +34,24 @@ const HELD_BY_BLOCK: usize = THREADS * HELD * 8;
 const FEWEST_LINES: usize = 8;
 
 /// The launch of [`split_prepare()`]. Each slice has a row of blocks.
-pub fn launch(Partition { slices, depth, lines, .. }: Partition) -> Launch {
-    Launch::per_tile((slices, lines), (1, 1 << log_of_lines_per_block(depth as u32)), BLOCK)
+pub fn launch(Partition { products, depth, lines, .. }: Partition) -> Launch {
+    Launch::per_tile((products, lines), (1, 1 << log_of_lines_per_block(depth as u32)), BLOCK)
 }
 
-/// Scales and splits A and B, which also transposes B. It wipes what the later kernels add to, so
+/// Scales and splits A and B, whatever their layouts. Of lines that were prepared, it only copies
+/// what is known. It wipes what the later kernels add to, so
 /// scratch memory may hold anything before.
 ///
 /// # Safety
 /// The `partition` must be that of A and B, with the [`launch`], and `packed` must have room for all its lines.
 #[kernel(arch = "sm_80", block = BLOCK, blocks_per_sm = 1)]
 pub unsafe fn split_prepare(
-    a: Matrix<f32>,
-    b: Matrix<f32>,
+    a: Batch<f32>,
+    b: Batch<f32>,
     partition: Partition,
+    ahead: usize,
+    prepared_summaries: Vector<SummaryWords>,
+    prepared_details: Vector<DetailWords>,
     packed: VectorMut<Octet>,
     summaries: VectorMut<SummaryWords>,
     details: VectorMut<DetailWords>,
@@ -59,7 +65,27 @@ pub unsafe fn split_prepare(
     let (slot, first, apart) =
         ((me % (1 << shift)) as usize % TILE, me >> shift, THREADS as u32 >> shift);
     let place = (grid::block_col() << shift) + slot;
-    let held = slice.octets(place, first, apart);
+    // A very tall grid may overhang.
+    if slice.nth >= partition.products {
+        return;
+    }
+    let prepared = partition.among_prepared((grid::block_col() << shift >> TILE.ilog2()) as u32);
+    let values = slice.values(place);
+    let held = if prepared.is_none() { values.octets(first, apart) } else { [[0.0; 8]; HELD] };
+    if ahead > 0 && prepared.is_none() {
+        let block = grid::block_col() + ahead;
+        let per_slice = (partition.lines >> shift).max(1) as u32;
+        let (down, block) = (block as u32 / per_slice, block as u32 % per_slice);
+        let later = Slice { nth: slice.nth + down as usize, ..slice };
+        if later.nth < partition.products {
+            let values = later.values(((block as usize) << shift) + slot);
+            for nth in 0..HELD as u32 {
+                if (first + nth * apart) * 8 < values.len {
+                    values.prefetch(first + nth * apart);
+                }
+            }
+        }
+    }
 
     let (line, of_line) = (slice.line(place), LineTally { tallies, slot, depth });
     if slice.nth == 0 && grid::col() < status::WORDS {
@@ -68,24 +94,47 @@ pub unsafe fn split_prepare(
     if line.is_multiple_of(TILE) {
         ZeroSteps::new(zero_steps, depth).wipe(line / TILE, first as usize, apart as usize);
     }
+    if let Some(tile) = prepared {
+        if first == 0 {
+            let known = Lines { summaries: prepared_summaries, details: prepared_details };
+            // SAFETY: the caller's promise.
+            let known = unsafe {
+                known_of(known, tile as usize * TILE + place % TILE, slice.factor_at(place))
+            };
+            Lines { summaries, details }.set(line, known);
+        }
+        return;
+    }
     if first == 0 {
         of_line.start();
     }
     thread::sync_threads(); // The tallies are zero before anybody raises them.
     // SAFETY: the caller's promise.
-    unsafe { Share { slice, place, first, apart }.split(&held, of_line, packed) };
+    unsafe { Share { values, line, first, apart }.split(&held, of_line, packed) };
     thread::sync_threads(); // Everybody has merged before anybody reads the result.
     if first == 0 {
         Lines { summaries, details }
-            .set(line, of_line.finish(slice.factor_at(place), slice.terms().len()));
+            .set(line, of_line.finish(slice.factor_at(place), values.len as usize));
     }
 }
 
-/// One thread's octets of the line at `place`: the `first`, and those that follow so far `apart`.
+/// What is `known` of a `line` that was prepared as a row of A, now that it is of this `factor`.
+///
+/// # Safety
+/// There must be such a line.
+#[inline(always)]
+unsafe fn known_of(known: Lines<ReadOnly>, line: usize, factor: Factor) -> (Summary, Details) {
+    // SAFETY: the caller's promise.
+    let (summary, details) = unsafe { (known.summary(line), known.details(line)) };
+    let of_row = Signature(summary.signature());
+    (summary.with_signature(factor.pick([of_row, of_row.of_other_factor()]).0), details)
+}
+
+/// One thread's octets of a `line`: the `first`, and those that follow so far `apart`.
 #[derive(Clone, Copy)]
 struct Share {
-    slice: Slice,
-    place: usize,
+    values: Values,
+    line: usize,
     first: u32,
     apart: u32,
 }
@@ -97,14 +146,14 @@ impl Share {
     /// `packed` must have the line.
     #[inline(always)]
     unsafe fn split(self, held: &[[f32; 8]; HELD], of_line: LineTally, packed: VectorMut<Octet>) {
-        let Self { slice, place, first, apart } = self;
+        let Self { values, line, first, apart } = self;
         let (octets, octet_at) =
             (of_line.depth as u32 / 8, |nth: usize| first + nth as u32 * apart);
         let from = |nth| {
             grid::steps(octet_at(nth) as usize, octets as usize, apart as usize)
                 .map(|octet| octet as u32)
         };
-        let read = |octet| slice.octet(place, octet);
+        let read = |octet| values.octet(octet);
 
         // The quick ways through the held values are for the usual ones. Others are read again.
         let quick_peak = Peak::of_held(held, octet_at);
@@ -115,7 +164,7 @@ impl Share {
         of_line.raise_peak(peak);
         thread::sync_threads(); // Everybody has raised the peaks before anybody reads them.
 
-        let hi = Layout::<Fp16x3>::new(of_line.depth).hi(slice.line(place), first as usize);
+        let hi = Layout::<Fp16x3>::new(of_line.depth).hi(line, first as usize);
         // SAFETY: the caller's promise, and `apart` is whole steps.
         let store = |octet: u32, pieces| unsafe {
             Layout::<Fp16x3>::store(

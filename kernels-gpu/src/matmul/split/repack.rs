@@ -33,12 +33,12 @@ pub fn least_lift(magnitude: f32) -> u32 {
 /// `packed` must have room for all the lines.
 #[inline(always)]
 pub unsafe fn repack(first_slice: Slice, lifts: [i32; 2], packed: VectorMut<Octet>) {
-    let Partition { slices, depth, lines, .. } = first_slice.partition;
+    let Partition { products, depth, lines, .. } = first_slice.partition;
     let (lane, octets) = (warp::lane_id() as usize, depth / 8);
     let layout = Layout::<Bf16x6>::new(depth);
     // Neighbouring warps take neighbouring lines, which in B lie side by side.
     let (groups, runs) = ((lines / LINES).max(1), octets.div_ceil(HELD * APART).max(1));
-    for work in grid::stride(slices * runs * groups * LANES).map(|lane| lane / LANES) {
+    for work in grid::stride(products * runs * groups * LANES).map(|lane| lane / LANES) {
         let (group, run) = (work % groups, work / groups);
         let slice = Slice { nth: run / runs, ..first_slice };
         let (place, first) =
@@ -46,7 +46,7 @@ pub unsafe fn repack(first_slice: Slice, lifts: [i32; 2], packed: VectorMut<Octe
         let hi = layout.hi(slice.line(place), first);
         let scale = power_of_two(slice.factor_at(place).pick(lifts));
         for (nth, &values) in
-            slice.octets::<HELD>(place, first as u32, APART as u32).iter().enumerate()
+            slice.values(place).octets::<HELD>(first as u32, APART as u32).iter().enumerate()
         {
             let octet = first + nth * APART;
             if octet < octets {

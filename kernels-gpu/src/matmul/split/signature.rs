@@ -63,6 +63,14 @@ impl Signature {
         Self(bits | bit_if(norms.absolute() == 0.0, ALL))
     }
 
+    /// That of the same values, were they a line of the other matrix. The bits of the sides and
+    /// of the stripes come in pairs, which trade places.
+    #[inline(always)]
+    pub fn of_other_factor(self) -> Self {
+        const LOWER: u16 = 0x5555 & ALL & !LOSSLESS;
+        Self(self.0 & (LOSSLESS | DENSE) | (self.0 & LOWER) << 1 | self.0 >> 1 & LOWER)
+    }
+
     /// Whether the line is dense, or all zeros.
     #[inline(always)]
     pub fn is_dense(self) -> bool {

@@ -4,31 +4,62 @@ use core::array;
 use core::ops::Range;
 
 use warpsmith_device::prelude::*;
+use warpsmith_device::{Batch, Lattice};
 
 use super::packed::TILE;
+use crate::matmul::collective::problem::{Input, Inputs};
 use crate::matmul::collective::split_k::Slices;
 
-/// How a product is cut into slices, and those into lines. The host works it out, as a kernel's
-/// parameters take no registers, and whatever it derives from them does.
+/// How a batch of products is cut into slices, and those into lines. The host works it out, as a
+/// kernel's parameters take no registers, and whatever it derives from them does.
 #[derive(Clone, Copy, Param)]
 #[repr(C)]
 pub struct Partition {
-    /// The number of slices.
+    /// The number of slices of each pair of matrices.
     pub slices: usize,
+    /// That of all pairs.
+    pub products: usize,
     /// The length of each, which is whole steps. The last may overhang A and B.
     pub depth: usize,
     /// The lines of a slice that are for the columns of B, in whole tiles.
     pub col_lines: usize,
     /// All its lines. After those of B come the rows of A, in whole tiles.
     pub lines: usize,
+    /// The first tile of lines that was split ahead of the call, and how many were.
+    pub prepared: [u32; 2],
 }
 
 impl Partition {
-    /// That of an m x n result. Sizes that no memory holds saturate.
-    pub const fn new(m: usize, n: usize, Slices { count, depth }: Slices) -> Self {
+    /// That of so many `results` of m x n. Sizes that no memory holds saturate.
+    pub const fn new(
+        results: usize,
+        (m, n): (usize, usize),
+        Slices { count, depth }: Slices,
+    ) -> Self {
         let col_lines = n.div_ceil(TILE).saturating_mul(TILE);
         let lines = col_lines.saturating_add(m.div_ceil(TILE).saturating_mul(TILE));
-        Self { slices: count, depth, col_lines, lines }
+        Self {
+            slices: count,
+            products: results.saturating_mul(count),
+            depth,
+            col_lines,
+            lines,
+            prepared: [0; 2],
+        }
+    }
+
+    /// The same for a single product, one of whose factors was split ahead of the call.
+    pub fn with_prepared(self, factor: Factor) -> Self {
+        let lines =
+            factor.pick([[self.col_lines, self.lines - self.col_lines], [0, self.col_lines]]);
+        Self { prepared: lines.map(|lines| (lines / TILE) as u32), ..self }
+    }
+
+    /// Which of the prepared tiles a `tile` of lines is, if any.
+    #[inline(always)]
+    pub fn among_prepared(self, tile: u32) -> Option<u32> {
+        let [first, count] = self.prepared;
+        Some(tile.wrapping_sub(first)).filter(|&nth| nth < count)
     }
 }
 
@@ -55,11 +86,11 @@ impl Factor {
 /// Some columns of A, and the same rows of B.
 #[derive(Clone, Copy)]
 pub struct Slice {
-    /// All of A.
-    pub a: Matrix<f32>,
-    /// All of B.
-    pub b: Matrix<f32>,
-    /// Which slice it is.
+    /// Every A.
+    pub a: Batch<f32>,
+    /// Every B.
+    pub b: Batch<f32>,
+    /// Which slice it is, among those of all [products](crate::matmul::collective::problem).
     pub nth: usize,
     /// How it was cut.
     pub partition: Partition,
@@ -68,7 +99,7 @@ pub struct Slice {
 impl Slice {
     /// The first slice of A and B.
     #[inline(always)]
-    pub fn first(a: Matrix<f32>, b: Matrix<f32>, partition: Partition) -> Self {
+    pub fn first(a: Batch<f32>, b: Batch<f32>, partition: Partition) -> Self {
         Self { a, b, nth: 0, partition }
     }
 
@@ -96,11 +127,17 @@ impl Slice {
         if place < self.partition.col_lines { Factor::B } else { Factor::A }
     }
 
-    /// Its k, counted in A and B.
+    /// The factors of all products.
     #[inline(always)]
-    pub fn terms(self) -> Range<usize> {
-        let start = self.nth * self.partition.depth;
-        start..self.a.cols().min(start + self.partition.depth)
+    pub fn inputs(self) -> Inputs {
+        let Partition { slices: count, depth, .. } = self.partition;
+        Inputs { a: self.a, b: self.b, slices: Slices { count, depth } }
+    }
+
+    /// Its own matrices, and its k in them.
+    #[inline(always)]
+    pub fn input(self) -> Input {
+        self.inputs().get(self.nth)
     }
 
     /// The two factors of a cell's term. `k` counts from the start of the slice, and beyond its end
@@ -108,33 +145,54 @@ impl Slice {
     #[inline(always)]
     #[track_caller]
     pub fn term(self, (row, col): (usize, usize), k: usize) -> (f32, f32) {
-        let k = if k < self.partition.depth { self.terms().start + k } else { usize::MAX };
-        (self.a.get_or_zero(row, k), self.b.get_or_zero(k, col))
+        let Input { a, b, terms } = self.input();
+        let k = if k < self.partition.depth { terms.start + k } else { usize::MAX };
+        (a.get_or_zero(row, k), b.get_or_zero(k, col))
     }
 
-    /// An octet of the line at `place`, with zeros beyond A and B.
+    /// The values of the line at `place`.
     #[inline(always)]
-    pub fn octet(self, place: usize, octet: u32) -> [f32; 8] {
-        let k = self.terms().start + 8 * octet as usize;
-        match self.factor_at(place) {
-            Factor::A => {
-                let quad = |k| self.a.get_run_or_zero(place - self.partition.col_lines, k);
-                join([quad(k), quad(k + 4)])
-            }
-            Factor::B => self.b.get_down_or_zero(k, place),
-        }
+    pub fn values(self, place: usize) -> Values {
+        let Input { a, b, terms: Range { start, end } } = self.input();
+        let of_a = (a, place.wrapping_sub(self.partition.col_lines));
+        let (matrix, row) = self.factor_at(place).pick([of_a, (b.transposed(), place)]);
+        Values { matrix, row, start, len: end.saturating_sub(start) as u32 }
+    }
+}
+
+/// The values of one line: a part of a row of A, or of the transpose of B.
+#[derive(Clone, Copy)]
+pub struct Values {
+    matrix: StridedMatrix<f32>,
+    row: usize,
+    start: usize,
+    /// How many there are, with no padding.
+    pub len: u32,
+}
+
+impl Values {
+    /// An octet of them, with zeros beyond the matrix.
+    #[inline(always)]
+    pub fn octet(self, octet: u32) -> [f32; 8] {
+        let corner = (self.row, self.start + 8 * octet as usize);
+        self.matrix.get_lattice(Lattice::<1, 8, 4> { corner, apart: (1, 4) })[0]
     }
 
-    /// `N` of its octets: the `first`, and those that follow so far `apart`, a power of two. All
-    /// their loads are under way at once. Those beyond the slice are zeros.
+    /// Has an octet brought to the cache.
+    #[inline(always)]
+    pub fn prefetch(self, octet: u32) {
+        self.matrix.prefetch(self.row, self.start + 8 * octet as usize);
+    }
+
+    /// `N` octets: the `first`, and those that follow so far `apart`, a power of two. All their loads
+    /// are under way at once. Those beyond the slice are zeros.
     ///
     /// Bounds checks would take more instructions than the split, so whole octets go without. The
     /// one that ends a ragged line is read by itself.
     #[inline(always)]
-    pub fn octets<const N: usize>(self, place: usize, first: u32, apart: u32) -> [[f32; 8]; N] {
-        let (Self { a, b, .. }, Range { start, end }) = (self, self.terms());
-        let (len, octet_at) =
-            (end.saturating_sub(start) as u32, |nth: usize| first + nth as u32 * apart);
+    pub fn octets<const N: usize>(self, first: u32, apart: u32) -> [[f32; 8]; N] {
+        let Self { matrix, row, start, len } = self;
+        let octet_at = |nth: usize| first + nth as u32 * apart;
         let mut octets = [[0.0; 8]; N];
         macro_rules! fill {
             (|$k:ident| $read:expr) => {
@@ -146,20 +204,20 @@ impl Slice {
                 }
             };
         }
-        let row = place.wrapping_sub(self.partition.col_lines);
         // SAFETY: the line and the octet are inside the matrix, and each run is aligned.
         unsafe {
-            if place < b.cols() && end <= b.rows() {
-                fill!(|k| b.get_down_unchecked(k, place));
-            } else if row < a.rows() && (a.cols() | start).is_multiple_of(4) {
+            if row < matrix.rows() && matrix.has_runs::<4>() {
                 // Two loads, the widest there are.
-                fill!(|k| join([a.get_run_unchecked(row, k), a.get_run_unchecked(row, k + 4)]));
-            } else if row < a.rows() {
-                fill!(|k| array::from_fn(|i| a.get_run_unchecked::<1>(row, k + i)[0]));
+                fill!(|k| join([
+                    matrix.get_run_unchecked(row, k),
+                    matrix.get_run_unchecked(row, k + 4)
+                ]));
+            } else if row < matrix.rows() {
+                fill!(|k| matrix.get_across_unchecked(row, k));
             }
         }
         if !len.is_multiple_of(8) && (len / 8) & (apart - 1) == first & (apart - 1) {
-            let ragged = self.octet(place, len / 8);
+            let ragged = self.octet(len / 8);
             for (nth, octet) in octets.iter_mut().enumerate() {
                 *octet = if octet_at(nth) == len / 8 { ragged } else { *octet };
             }

@@ -11,12 +11,11 @@ use core::array;
 
 use warpsmith_device::hopper::wgmma::{self, Share};
 use warpsmith_device::prelude::*;
-use warpsmith_device::{Pod, pin};
+use warpsmith_device::{Lattice, Pod, pin};
 
 use super::epilogue::Epilogue;
 use super::format::Format;
 use super::lines::Summary;
-use super::mainloop::Totals;
 use super::packed::TILE;
 use super::suspects::examine;
 
@@ -33,8 +32,8 @@ pub type Staging = SharedTile<f32, { TILE / 2 }, { wgmma::N + 8 }>;
 /// # Safety
 /// For a whole consumer warp, with a tile that has columns in C.
 #[inline(always)]
-pub unsafe fn store<F: Format>(
-    totals: &Totals,
+pub unsafe fn store<F: Format, const PANELS: usize>(
+    totals: &[Share; PANELS],
     staging: Staging,
     epilogue: Epilogue<F>,
     (top, left): (usize, usize),
@@ -43,13 +42,14 @@ pub unsafe fn store<F: Format>(
     let me = pin(thread::thread_idx_x()) as usize % (2 * TILE);
     let (warp, lane) = (me / LANES, me % LANES);
     let (tile, top) = (StagingTile { staging, top: warp * ROWS, lane }, top + 2 * warp * ROWS);
-    let has_quads = epilogue.result.cols().is_multiple_of(4);
+    let has_quads =
+        epilogue.product.outputs.d.get_or_empty(epilogue.product.slice.nth).has_runs::<4>();
     // SAFETY: the caller's promise.
     let suspects = unsafe {
         if has_quads {
-            store_in_runs::<4, F>(totals, &tile, epilogue, (top, left))
+            store_in_runs::<4, F, _>(totals, &tile, epilogue, (top, left))
         } else {
-            store_in_runs::<1, F>(totals, &tile, epilogue, (top, left))
+            store_in_runs::<1, F, _>(totals, &tile, epilogue, (top, left))
         }
     };
     let cell_at = |lane, subtile: usize, bit: usize| {
@@ -67,8 +67,8 @@ pub unsafe fn store<F: Format>(
 /// # Safety
 /// As for [`store`].
 #[inline(always)]
-unsafe fn store_in_runs<const RUN: usize, F: Format>(
-    totals: &Totals,
+unsafe fn store_in_runs<const RUN: usize, F: Format, const PANELS: usize>(
+    totals: &[Share; PANELS],
     tile: &StagingTile,
     epilogue: Epilogue<F>,
     (top, left): (usize, usize),
@@ -80,7 +80,7 @@ where
     // SAFETY: the caller's promise.
     unsafe {
         // These are fetched now: later, each load would queue behind the stores.
-        let cols: [[Summary; COLS_PER_LANE]; 2] =
+        let cols: [[Summary; COLS_PER_LANE]; PANELS] =
             array::from_fn(|panel| array::from_fn(|j| epilogue.of_col(col_at(panel, j))));
         for half in 0..2 {
             let top = top + half * ROWS;
@@ -91,9 +91,11 @@ where
                 warp::sync_warp(); // Nobody reads until all have written.
                 let sums = tile.read::<RUN>();
                 warp::sync_warp(); // Nobody writes again until all have read.
-                let cols = (cols, |j| col_at(panel, j));
-                suspects[2 * half + panel] =
-                    epilogue.store::<RUN, _, _>((&rows, top, 1), cols, &sums);
+                let cells = Lattice::<_, _, RUN> {
+                    corner: (top, col_at(panel, 0)),
+                    apart: (1, (RUN * LANES) as u16),
+                };
+                suspects[2 * half + panel] = epilogue.store(cells, (&rows, cols), &sums);
             }
         }
     }

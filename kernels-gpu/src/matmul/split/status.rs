@@ -91,6 +91,12 @@ impl Survey {
         }
     }
 
+    /// Whether the fp16 product runs, and may leave cells to be computed again.
+    #[inline(always)]
+    pub fn may_redo(self) -> bool {
+        self.needs_guard & (self.first_tier() == Tier::Fp16x3)
+    }
+
     /// The exponents of the powers of two by which the bf16 tier multiplies A and B. They are as
     /// large as is safe, which keeps small sums out of the subnormals.
     #[inline(always)]

@@ -7,11 +7,12 @@ use core::array;
 
 use warpsmith_device::hopper::wgmma::Octet;
 use warpsmith_device::prelude::*;
-use warpsmith_device::{ReadOnly, ReadWrite};
+use warpsmith_device::{Batch, ReadOnly, ReadWrite};
 
 use super::format::{Format, Fp16x3};
 use super::guard::Guard;
 use super::lines::{DetailWords, Lines, SummaryWords, TOP};
+use super::operands::Operands;
 use super::packed::{Layout, TILE};
 use super::signature::Signature;
 use super::slice::{Partition, Slice};
@@ -42,22 +43,21 @@ pub fn launch(sms: u32) -> Launch {
 /// `summaries` and `details` must have every line of every slice.
 #[kernel(arch = "sm_80", block = BLOCK, blocks_per_sm = 3, dependent_launch)]
 pub unsafe fn split_survey(
-    a: Matrix<f32>,
-    b: Matrix<f32>,
+    a: Batch<f32>,
+    b: Batch<f32>,
     partition: Partition,
     packed: Vector<Octet>,
+    prepared: Vector<Octet>,
     summaries: Vector<SummaryWords>,
     details: Vector<DetailWords>,
     zero_steps: VectorMut<u32>,
     status: VectorMut<u32>,
 ) {
-    let Partition { slices, depth, .. } = partition;
     let survey = Surveyor {
         first_slice: Slice::first(a, b, partition),
-        slices,
-        packed: (packed, Layout::new(depth)),
+        operands: Operands::new(packed, prepared, partition),
         lines: Lines { summaries, details },
-        zero_steps: ZeroSteps::new(zero_steps, depth),
+        zero_steps: ZeroSteps::new(zero_steps, partition.depth),
         status: Status(status),
     };
     // SAFETY: the caller's promise.
@@ -88,8 +88,7 @@ fn probes(cells: usize) -> usize {
 #[derive(Clone, Copy)]
 struct Surveyor {
     first_slice: Slice,
-    slices: usize,
-    packed: (Vector<Octet>, Layout<Fp16x3>),
+    operands: Operands<Fp16x3>,
     lines: Lines<ReadOnly>,
     zero_steps: ZeroSteps<ReadWrite>,
     status: Status<ReadWrite>,
@@ -103,10 +102,11 @@ impl Surveyor {
     /// Every line must be there.
     #[inline(always)]
     unsafe fn probe_cells(self) {
-        let Self { first_slice, slices, lines, .. } = self;
+        let Self { first_slice, lines, .. } = self;
+        let products = first_slice.partition.products;
         let (m, n) = (first_slice.a.rows(), first_slice.b.cols());
-        for nth in of_this_warp(probes(slices * m * n)) {
-            let [nth, row, col] = probe(nth, [slices, m, n]);
+        for nth in of_this_warp(probes(products * m * n)) {
+            let [nth, row, col] = probe(nth, [products, m, n]);
             let slice = Slice { nth, ..first_slice };
             let sum = |_, _| self.rough_sum(slice.row_line(row), slice.col_line(col)).abs();
             // SAFETY: the cell is inside C. All lanes take the same way through the guard.
@@ -120,18 +120,11 @@ impl Surveyor {
     /// The scaled sum of two lines, from their hi pieces alone. For a whole warp.
     #[inline(always)]
     fn rough_sum(self, row: usize, col: usize) -> f32 {
-        let ((packed, layout), octets) = (self.packed, self.first_slice.partition.depth / 8);
+        let octets = self.first_slice.partition.depth / 8;
         let mut sum = 0.0;
         for first in grid::steps(warp::lane_id() as usize, octets, AT_A_TIME / 2 * LANES) {
             let [xs, ys]: [[Octet; AT_A_TIME / 2]; 2] = array::from_fn(|side| {
-                array::from_fn(|nth| {
-                    let (line, octet) = ([row, col][side], first + nth * LANES);
-                    packed.get_or_zero(if octet < octets {
-                        layout.hi(line, octet)
-                    } else {
-                        usize::MAX
-                    })
-                })
+                array::from_fn(|nth| self.operands.hi([row, col][side], first + nth * LANES))
             });
             for (&x, &y) in xs.as_flattened().iter().zip(ys.as_flattened()) {
                 let (x, y) = (Fp16x3::unpack(x), Fp16x3::unpack(y));
@@ -144,26 +137,34 @@ impl Surveyor {
     /// Marks the slabs whose hi pieces, and so whose values, are all zero.
     #[inline(always)]
     fn find_zero_steps(self) {
-        let ((packed, layout), lane) = (self.packed, warp::lane_id() as usize);
+        let (layout, lane) = (self.operands.layout, warp::lane_id() as usize);
+        // No memory holds 2^32 slabs.
+        let place_of = |slab: usize| {
+            let tile = slab as u32 / (layout.steps as u32).max(1);
+            (tile, slab - tile as usize * layout.steps)
+        };
         let slabs = self.lines.summaries.len() / TILE * layout.steps;
         let is_zero =
             |octets: &[Octet]| octets.as_flattened().iter().fold(0, |a, b| a | b) & !SIGNS == 0;
         for first in of_this_warp(slabs.div_ceil(SLABS_PER_WARP)).map(|nth| nth * SLABS_PER_WARP) {
-            let start = |slab: usize| slab * Layout::<Fp16x3>::SLAB;
+            let octet_of = |slab: usize, nth: usize| {
+                let (tile, step) = place_of(slab);
+                let (memory, start) = self.operands.slab(tile, step);
+                memory.get_or_zero(start + nth)
+            };
             let has_slab = lane < SLABS_PER_WARP && first + lane < slabs;
-            let mut likely =
-                warp::vote_ballot(has_slab && is_zero(&[packed.get(start(first + lane))]));
+            let mut likely = warp::vote_ballot(has_slab && is_zero(&[octet_of(first + lane, 0)]));
             while likely != 0 {
                 let slab = first + likely.trailing_zeros() as usize;
                 likely &= likely - 1;
                 let all_zero =
                     grid::steps(lane, Layout::<Fp16x3>::PIECE, AT_A_TIME * LANES).all(|first| {
-                        let fetch = |nth| packed.get_or_zero(start(slab) + first + nth * LANES);
+                        let fetch = |nth| octet_of(slab, first + nth * LANES);
                         warp::vote_all(is_zero(&array::from_fn::<_, AT_A_TIME, _>(fetch)))
                     });
                 if all_zero && lane == 0 {
-                    let tile = slab / layout.steps.max(1);
-                    self.zero_steps.mark_zero(tile, slab - tile * layout.steps);
+                    let (tile, step) = place_of(slab);
+                    self.zero_steps.mark_zero(tile as usize, step);
                     self.status.note(Finding::ZeroStep);
                 }
             }
@@ -178,7 +179,7 @@ impl Surveyor {
     #[inline(always)]
     unsafe fn find_ranges(self) {
         // A sum over all slices may be as many times that of one.
-        let for_all_slices = (self.slices as f32).sqrt() / TOP;
+        let for_all_slices = (self.first_slice.partition.slices as f32).sqrt() / TOP;
         for line in grid::stride(self.lines.summaries.len()) {
             // SAFETY: it is one of the lines.
             let (summary, details) =

@@ -4,25 +4,30 @@
 //! cores stand idle meanwhile. Suspects come in whole rows and columns, so one lane may have dozens
 //! and the others none. So they are first sifted, and then shared out: 32 take no longer than one.
 //!
-//! All this reads the cells back from C. Woven in among the stores it would be faster, but would
+//! All this reads the cells back from D. Woven in among the stores it would be faster, but would
 //! slow down the products that never need it.
 
 use core::array;
 
-use warpsmith_device::pin;
 use warpsmith_device::prelude::*;
+use warpsmith_device::{Lattice, pin};
 
 use super::epilogue::Epilogue;
-use super::format::{Format, Tier};
+use super::format::{Format, Tier, power_of_two};
 use super::guard::{Guard, Tolerance};
 use super::lines::Summary;
+use crate::matmul::collective::output::Output;
 
 /// With no more suspects than this in a lane's piece, sifting it would not pay.
 const FEW: u32 = 8;
 
+/// A large addend rounds a small sum away. The guard's tolerance of this share of the result is one
+/// rounding of that, so such a cell is certified all the same.
+const SHARE_OF_RESULT: f32 = power_of_two(-6);
+
 /// Lists the suspects of a warp that the guard cannot certify. `bits` are those that
 /// [`Epilogue::store`] gave this lane for each of its pieces of `ROWS` by `COLS` cells. `cell_at`
-/// gives the row and column for a lane, a piece and a bit.
+/// gives the row and column for a lane, a piece and a bit. A piece's rows are evenly spaced.
 ///
 /// # Safety
 /// For a whole warp, with cells of one tile of C.
@@ -33,9 +38,8 @@ pub unsafe fn examine<F: Format, const ROWS: usize, const COLS: usize, const PIE
     cell_at: impl Fn(u32, usize, usize) -> (usize, usize),
 ) {
     let (top, _) = cell_at(warp::lane_id(), 0, 0);
-    if F::TIER != Tier::Fp16x3
-        || !warp::vote_any(top < epilogue.result.rows() && bits.iter().any(|&bits| bits != 0))
-    {
+    let (m, n) = (epilogue.product.slice.a.rows(), epilogue.product.slice.b.cols());
+    if F::TIER != Tier::Fp16x3 || !warp::vote_any(top < m && bits.iter().any(|&bits| bits != 0)) {
         return;
     }
     warp::sync_warp(); // Nobody reads a cell back until all have stored theirs.
@@ -45,8 +49,7 @@ pub unsafe fn examine<F: Format, const ROWS: usize, const COLS: usize, const PIE
         let cell_at = |bit| cell_at(warp::lane_id(), piece, bit);
         let rows: [usize; ROWS] = array::from_fn(|i| cell_at(i * COLS).0);
         let cols: [usize; COLS] = array::from_fn(|j| cell_at(j).1);
-        let mut own =
-            bits[0] & bit_for_each::<ROWS, COLS>(|i, j| epilogue.result.contains(rows[i], cols[j]));
+        let mut own = bits[0] & bit_for_each::<ROWS, COLS>(|i, j| rows[i] < m && cols[j] < n);
         if warp::vote_any(own.count_ones() > FEW) {
             // SAFETY: the caller's promise.
             own &= unsafe { sift(epilogue, rows, cols) };
@@ -86,12 +89,41 @@ unsafe fn sift<F: Format, const ROWS: usize, const COLS: usize>(
             array::from_fn(|j| epilogue.of_col(cols[j])),
         )
     };
-    let stored: [[f32; COLS]; ROWS] =
-        array::from_fn(|i| array::from_fn(|j| epilogue.result.get_or_zero(rows[i], cols[j])));
+    let apart = ((rows[1] - rows[0]) as u16, 1);
+    let stored: [[[f32; 1]; ROWS]; COLS] = read_back(
+        epilogue.output(),
+        array::from_fn(|j| Lattice { corner: (rows[0], cols[j]), apart }),
+    );
     bit_for_each::<ROWS, COLS>(|i, j| {
         let ([row], col) = (of_rows[i], of_cols[j]);
-        Tolerance::of(epilogue.product.slice).is_suspect(sum_of(stored[i][j], row, col), row, col)
+        Tolerance::of(epilogue.product.slice).is_suspect(
+            sum_of(stored[j][i][0], row, col),
+            row,
+            col,
+        )
     })
+}
+
+/// For each cell of some `columns`, a magnitude beside which a loss is as harmless as beside its sum.
+/// With nothing added, that is the sum.
+#[inline(always)]
+fn read_back<const ROWS: usize, const COLS: usize>(
+    output: Output,
+    columns: [Lattice<ROWS, 1>; COLS],
+) -> [[[f32; 1]; ROWS]; COLS] {
+    let mut stored: [_; COLS] = array::from_fn(
+        #[inline(always)]
+        |j| output.d.get_lattice(columns[j]),
+    );
+    if !output.is_plain() {
+        for (&cells, stored) in columns.iter().zip(&mut stored) {
+            let sums = output.sums_behind(cells, *stored);
+            for ([cell], [sum]) in stored.iter_mut().zip(sums) {
+                *cell = fma(output.in_units_of_sums(*cell).abs(), SHARE_OF_RESULT, sum.abs());
+            }
+        }
+    }
+    stored
 }
 
 #[inline(always)]
@@ -107,7 +139,8 @@ fn bit_for_each<const ROWS: usize, const COLS: usize>(
 /// The cell must be inside C.
 #[inline(always)]
 unsafe fn certify_or_list<F: Format>(epilogue: Epilogue<F>, (row, col): (usize, usize)) -> bool {
-    let (product, stored) = (epilogue.product, epilogue.result.get_or_zero(row, col));
+    let (product, [[[stored]]]) =
+        (epilogue.product, read_back(epilogue.output(), [Lattice::of_cell(row, col)]));
     let (guard, list) = (Guard { slice: product.slice, lines: product.lines }, product.uncertified);
     // SAFETY: an epilogue has whole buffers, and the place is inside the list.
     unsafe {

@@ -5,106 +5,124 @@
 //! registers at a time: see the [`mainloop`].
 //!
 //! ```text
-//! block: 128 x 256 tiles of C, one after another      consumer: 64 x 256 of each
+//! block: 128 x 256 or 128 x 128 tiles of C, one after another      consumer: 64 rows of each
 //! ```
 //!
 //! While one consumer waits for a stage or promotes, the other has the tensor cores.
 //! Try it: `cargo run --release -- matmul 4000`, or `check split-wgmma`
 
+use core::marker::PhantomData;
+
 use warpsmith_device::hopper::copy;
-use warpsmith_device::hopper::wgmma::Octet;
+use warpsmith_device::hopper::mbarrier::Barriers;
+use warpsmith_device::hopper::wgmma::{self, Fragment, Octet, Operand};
 use warpsmith_device::pin;
 use warpsmith_device::prelude::*;
 
 use super::epilogue::Epilogue;
 use super::format::Format;
-use super::mainloop::{self, STEPS_PER_PARTIAL};
+use super::mainloop::{self, Feed, Step};
 use super::packed::{LEAST_DEPTH, Layout, STEP, TILE};
 use super::product::{Product, product_kernels};
 use super::staging::{self, Staging};
 use super::zero_steps::LiveSteps;
 use crate::Tiling;
-use crate::matmul::collective::pipeline::{Pipeline, StageBarriers, Stages};
-use crate::matmul::collective::split_k::{Slices, SplitK};
-use crate::matmul::collective::tile_scheduler::TileScheduler;
+use crate::matmul::collective::pipeline::{Memory, Pipeline, Stage, StageBarriers, Stages};
+use crate::matmul::collective::split_k::SplitK;
+use crate::matmul::collective::tile_scheduler::{Tile, TileScheduler};
 use crate::matmul::collective::tile_shape::{BLOCK, BM, BN, CLUSTER};
 
-/// A cluster takes so many tiles of lines of A, and as many of B. Each block fetches one of each.
+/// A cluster takes so many tiles of lines of A, and each block fetches one.
 const SIDE: usize = CLUSTER as usize;
-const _: () = assert!(BM == TILE && BN == SIDE * TILE);
+const _: () = assert!(BM == TILE && BN == SIDE * TILE && TILE == wgmma::N);
 
-/// The tiles and steps.
+/// The tiles and steps, with two panels.
 pub const SPLIT_K: SplitK = SplitK {
     tiling: Tiling { tile: (BM, BN), block: BLOCK },
     step: STEP,
     least_depth: LEAST_DEPTH,
 };
+/// With one.
+pub const SQUARE: SplitK = SplitK { tiling: Tiling { tile: (BM, TILE), block: BLOCK }, ..SPLIT_K };
 
-/// The launch on a card with so many SMs. Each slice has a row of blocks. Rows that each filled
-/// the card would only wait for each other, so if there are several, a block takes a single tile.
-pub fn launch(m: usize, n: usize, slices: Slices, sms: u32) -> Launch {
-    let sms = if slices.count > 1 { u32::MAX } else { sms };
-    let Launch { grid, block } = TileScheduler::new(m, n).launch(sms);
-    Launch { grid: Dim3::xy(grid.x, slices.count as u32), block }
+/// The same shared memory holds this many of its smaller stages.
+const SQUARE_STAGES: usize = 6;
+
+/// The tiles of so many `products`.
+#[inline(always)]
+pub fn tiles(products: usize, size: (usize, usize), tile: (usize, usize)) -> TileScheduler {
+    TileScheduler::of_products(products, size, tile, CLUSTER)
 }
 
 product_kernels! {
     #[kernel(arch = "sm_90a", block = BLOCK, blocks_per_sm = 1, cluster = CLUSTER, dependent_launch)]
-    run(stages: Stages, staging: Staging, full: StageBarriers, empty: StageBarriers);
+    run::<_, 2, _, _>, (stages: Stages, staging: Staging, full: StageBarriers, empty: StageBarriers);
     split_wgmma: Fp16x3;
     split_wgmma_bf16: Bf16x6;
+}
+
+product_kernels! {
+    #[kernel(arch = "sm_90a", block = BLOCK, blocks_per_sm = 1, cluster = CLUSTER, dependent_launch)]
+    run::<_, 1, _, _>, (stages: Stages, staging: Staging, full: Barriers<SQUARE_STAGES>, empty: Barriers<SQUARE_STAGES>);
+    split_wgmma_128x128: Fp16x3;
+    split_wgmma_128x128_bf16: Bf16x6;
 }
 
 /// # Safety
 /// As for [`split_wgmma()`].
 #[inline(always)]
-unsafe fn run<F: Format>(
+unsafe fn run<F: Format, const PANELS: usize, const COUNT: usize, const LEN: usize>(
     product: Product<F>,
-    stages: Stages,
+    stages: SharedArray<Octet, LEN>,
     staging: Staging,
-    full: StageBarriers,
-    empty: StageBarriers,
+    full: Barriers<COUNT>,
+    empty: Barriers<COUNT>,
 ) {
-    let tiles = TileScheduler::new(product.slice.a.rows(), product.slice.b.cols());
-    // Pinned, all that follows from it is worked out where it is used: the accumulators leave it no
-    // registers.
-    let slice = || pin(thread::block_idx_y()) as usize;
+    let (m, n) = (product.slice.a.rows(), product.slice.b.cols());
+    let tiles = tiles(product.slice.partition.products, (m, n), (BM, PANELS * TILE));
     // SAFETY: the caller's promise.
     let (survey, is_wanted) = unsafe { (product.status.survey(), product.is_wanted()) };
     // The votes and the shuffle change nothing. They show ptxas that the lanes of a warp agree.
     let has_zero_steps = warp::vote_any(survey.has_zero_steps);
-    let needs_guard = warp::vote_any(survey.needs_guard);
+    let may_redo = warp::vote_any(survey.may_redo());
     if !warp::vote_any(is_wanted) {
         return;
     }
+    let memory: Memory<COUNT, LEN> = (stages, full, empty);
     // SAFETY: both roles, in both blocks, go through the same steps. The rest is the caller's
     // promise.
     unsafe {
         Pipeline::run(
-            (stages, full, empty),
+            memory,
             #[inline(always)]
             |pipeline| {
-                for tile in tiles.of_this_block() {
-                    produce(pipeline, product.of_slice(slice()), tile, has_zero_steps);
+                for tile in tiles.turns().map(|turn| tiles.tile(turn)) {
+                    let live = live_steps(product, tile, PANELS, has_zero_steps);
+                    produce::<F, PANELS, _, _>(pipeline, product, live);
                 }
             },
             #[inline(always)]
             |pipeline, first_row| {
-                for tile in tiles.of_this_block() {
-                    let live = live_steps(product.of_slice(slice()), tile, has_zero_steps);
+                let mut feed = PackedFeed::<F, _, _> { pipeline, first_row, format: PhantomData };
+                for turn in tiles.turns() {
+                    let tile = tiles.tile(turn);
+                    let live = live_steps(product, tile, PANELS, has_zero_steps);
                     let steps = warp::shuffle_idx(live.count(), 0);
-                    if tile.0 * BM < product.slice.a.rows() {
+                    if tile.row * BM < m {
                         product.count_skipped(steps);
                     }
-                    let totals = mainloop::accumulate::<F>(pipeline, first_row, steps);
-                    let partial = STEPS_PER_PARTIAL * F::STEP;
+                    let totals: [_; PANELS] = mainloop::accumulate(&mut feed, steps);
+                    // Pinned, all that follows from it is worked out here: the accumulators left it
+                    // no registers.
+                    let tile = tiles.tile(pin(turn));
+                    let partial = PackedFeed::<F, COUNT, LEN>::PARTIAL;
                     let epilogue =
-                        Epilogue::new(product.of_slice(slice()), partial, needs_guard && steps > 0);
+                        Epilogue::new(product.of_slice(tile.product), partial, may_redo, steps > 0);
                     staging::store(
                         &totals,
                         staging,
                         epilogue,
-                        (pin(tile.0 as u32) as usize * BM, pin(tile.1 as u32) as usize * BN),
+                        (tile.row * BM, tile.col * PANELS * TILE),
                     );
                 }
             },
@@ -116,42 +134,89 @@ unsafe fn run<F: Format>(
 #[inline(always)]
 fn live_steps<F: Format>(
     product: Product<F>,
-    (row, col): (usize, usize),
+    tile: Tile,
+    panels: usize,
     has_zero_steps: bool,
 ) -> LiveSteps<F, SIDE> {
-    product.live_steps(has_zero_steps, (row / SIDE * SIDE * BM, col * BN))
+    let corner = (tile.row / SIDE * SIDE * BM, tile.col * panels * TILE);
+    product.of_slice(tile.product).live_steps(has_zero_steps, corner, panels)
 }
 
-/// Fills a stage for each live step of a tile.
+/// Fills a stage for each `live` step of a tile.
 ///
 /// # Safety
 /// For the pipeline's producer, with whole buffers.
 #[inline(always)]
-unsafe fn produce<F: Format>(
-    pipeline: &mut Pipeline,
+unsafe fn produce<F: Format, const PANELS: usize, const COUNT: usize, const LEN: usize>(
+    pipeline: &mut Pipeline<COUNT, LEN>,
     product: Product<F>,
-    tile: (usize, usize),
-    has_zero_steps: bool,
+    live: LiveSteps<F, SIDE>,
 ) {
-    let live = live_steps(product, tile, has_zero_steps);
-    // A block whose tile lies below C still owes its cluster a slab of B.
-    let rank = tile.0 % SIDE;
-    let slab = |[first, second]: [u32; SIDE], step: u32| {
-        let start =
-            product.layout.slab(if rank == 0 { first } else { second } as usize, step as usize);
-        (product.packed, start..start + Layout::<F>::SLAB)
+    // A block whose tile lies below C still owes its cluster its share of B.
+    let rank = thread::block_idx_x() as usize % SIDE;
+    let (slab, share) = (Layout::<F>::SLAB, PANELS * Layout::<F>::SLAB / SIDE);
+    let [of_a, of_b] = live
+        .tiles
+        .map(|[first, second]| product.operands.slab(if rank == 0 { first } else { second }, 0));
+    let part = |(memory, start): (_, usize), step: u32, skip: usize, len: usize| {
+        let start = start + step as usize * slab + skip;
+        (memory, start..start + len)
     };
     // SAFETY: the slabs exist, and with the other block's they are what a stage expects.
     unsafe {
         let mut step = live.first_from(0);
         while step < live.end() {
-            let (stage, full) = pipeline.producer_acquire((1 + SIDE) * Layout::<F>::SLAB);
-            let to_b = (stage.array, stage.b + (rank * Layout::<F>::SLAB) as u32);
-            copy::to_shared((stage.array, stage.a), slab(live.tiles[0], step), full);
-            copy::to_cluster(to_b, slab(live.tiles[1], step), full, CLUSTER);
+            let (stage, full) = pipeline.producer_acquire((1 + PANELS) * slab);
+            let to_b = (stage.array, stage.b + (rank * share) as u32);
+            copy::to_shared((stage.array, stage.a), part(of_a, step, 0, slab), full);
+            copy::to_cluster(to_b, part(of_b, step, rank * share % slab, share), full, CLUSTER);
             step = live.first_from(step + 1);
         }
     }
+}
+
+/// A consumer's end of the pipeline, whose stages hold a slab of A, and one of B for each panel.
+struct PackedFeed<'a, F, const COUNT: usize, const LEN: usize> {
+    pipeline: &'a mut Pipeline<COUNT, LEN>,
+    first_row: u32,
+    format: PhantomData<F>,
+}
+
+impl<F: Format, const COUNT: usize, const LEN: usize> Feed for PackedFeed<'_, F, COUNT, LEN> {
+    type Format = F;
+    type Stage = Stage<LEN>;
+    const STEP: usize = F::STEP;
+    const PARTIAL: usize = 2 * F::STEP;
+
+    #[inline(always)]
+    unsafe fn acquire(&mut self) -> Step<Stage<LEN>> {
+        let (stage, mut a) = (self.pipeline.consumer_wait(), [[Fragment::ZERO; _]; _]);
+        for (piece, fragments) in a[..F::PIECES].iter_mut().enumerate() {
+            let rows = piece_at::<F, LEN>(stage, stage.a + self.first_row, piece);
+            for (nth, fragment) in fragments[..F::STEP / wgmma::K].iter_mut().enumerate() {
+                // SAFETY: the rows are inside the slab.
+                *fragment = unsafe { Fragment::load(rows.slice(nth)) };
+            }
+        }
+        Step { stage, a }
+    }
+
+    #[inline(always)]
+    fn b(stage: Stage<LEN>, panel: usize, piece: usize) -> Operand {
+        piece_at::<F, LEN>(stage, stage.b + (panel * Layout::<F>::SLAB) as u32, piece)
+    }
+
+    #[inline(always)]
+    unsafe fn release(&mut self, stage: Stage<LEN>) {
+        // SAFETY: the caller's promise.
+        unsafe { self.pipeline.consumer_release(stage) }
+    }
+}
+
+/// One piece of the lines of a slab, from the one at `start` on.
+#[inline(always)]
+fn piece_at<F: Format, const LEN: usize>(stage: Stage<LEN>, start: u32, piece: usize) -> Operand {
+    Operand::new(stage.array, start, TILE as u32).offset((piece * Layout::<F>::PIECE) as u32)
 }
 
 crate::deprecated::aliases!(SPLIT_K);

@@ -3,9 +3,21 @@
 
 use core::arch::asm;
 
+use crate::Pod;
+
+#[allow(unexpected_cfgs, reason = "the builder sets it")]
+const HAS_ASYNC_COPIES: bool = !cfg!(warpsmith_arch = "sm_75");
+
 /// The comparison is in the assembly because LLVM would widen it to 64 bits.
 #[inline(always)]
 pub unsafe fn async_copy<T>(to: u32, from: usize, (index, limit): (u32, u32)) {
+    if !HAS_ASYNC_COPIES {
+        return match size_of::<T>() {
+            4 => copy_now::<u32>(to, from, (index, limit)),
+            8 => copy_now::<[u32; 2]>(to, from, (index, limit)),
+            _ => copy_now::<[u32; 4]>(to, from, (index, limit)),
+        };
+    }
     macro_rules! copy {
         ($cache:literal) => {
             asm!(
@@ -22,15 +34,24 @@ pub unsafe fn async_copy<T>(to: u32, from: usize, (index, limit): (u32, u32)) {
 }
 
 #[inline(always)]
+unsafe fn copy_now<T: Pod>(to: u32, from: usize, index_and_limit: (u32, u32)) {
+    super::store_shared::<T>(to, super::load_unchanging_if((from, from), index_and_limit));
+}
+
+#[inline(always)]
 pub fn async_copy_commit() {
-    // SAFETY: it only groups copies.
-    unsafe { asm!("cp.async.commit_group;", options(nostack)) }
+    if HAS_ASYNC_COPIES {
+        // SAFETY: it only groups copies.
+        unsafe { asm!("cp.async.commit_group;", options(nostack)) }
+    }
 }
 
 #[inline(always)]
 pub fn async_copy_wait<const PENDING: usize>() {
-    // SAFETY: it only waits.
-    unsafe { asm!("cp.async.wait_group {};", const PENDING, options(nostack)) }
+    if HAS_ASYNC_COPIES {
+        // SAFETY: it only waits.
+        unsafe { asm!("cp.async.wait_group {};", const PENDING, options(nostack)) }
+    }
 }
 
 #[inline(always)]

@@ -10,6 +10,18 @@ pub unsafe fn sync_cluster() {
     asm!("barrier.cluster.arrive; barrier.cluster.wait;", options(nostack));
 }
 
+/// Barrier 0 is that of the whole block.
+#[inline(always)]
+pub unsafe fn sync_warpgroup() {
+    asm!("bar.sync 1, 128;", options(nostack));
+}
+
+#[inline(always)]
+pub fn fence_async_proxy() {
+    // SAFETY: it only orders.
+    unsafe { asm!("fence.proxy.async.shared::cta;", options(nostack)) }
+}
+
 #[inline(always)]
 pub unsafe fn release_registers<const COUNT: u32>() {
     asm!("setmaxnreg.dec.sync.aligned.u32 {};", const COUNT, options(nostack));
@@ -120,19 +132,14 @@ pub unsafe fn wgmma_commit() {
 
 /// `asm!` takes no arrays, so the accumulator's registers are listed one by one.
 macro_rules! with_accumulator {
-    ($($i:literal)*) => {
+    ($name:ident, $shape:literal, $len:literal: $($i:literal)*) => {
         #[inline(always)]
-        pub unsafe fn wgmma_m64n128k16(
-            d: &mut [f32; 64],
-            (a, b): ([u32; 4], u64),
-            is_bf16: bool,
-            accumulate: bool,
-        ) {
+        pub unsafe fn $name(d: &mut [f32; $len], (a, b): ([u32; 4], u64), is_bf16: bool, accumulate: bool) {
             macro_rules! multiply {
                 ($types:literal) => {
                     asm!(
                         "{{ .reg .pred keep; setp.ne.b32 keep, {accumulate}, 0;",
-                        concat!("wgmma.mma_async.sync.aligned.m64n128k16.f32.", $types),
+                        concat!("wgmma.mma_async.sync.aligned.", $shape, ".f32.", $types),
                         concat!("{{{0}", $(", {", $i, "}",)* "}},"),
                         "{{{a0}, {a1}, {a2}, {a3}}}, {b}, keep, 1, 1, 0; }}",
                         inout(reg32) d[0], $(inout(reg32) d[$i],)*
@@ -144,24 +151,24 @@ macro_rules! with_accumulator {
             }
             if is_bf16 { multiply!("bf16.bf16") } else { multiply!("f16.f16") }
         }
-
-        #[inline(always)]
-        pub fn pin(d: &mut [f32; 64]) {
-            // SAFETY: the assembly is a comment.
-            unsafe {
-                asm!(
-                    concat!("// {0}", $(" {", $i, "}",)*),
-                    inout(reg32) d[0], $(inout(reg32) d[$i],)* options(nostack),
-                );
-            }
-        }
     };
 }
 
-with_accumulator!(
+with_accumulator!(wgmma_m64n64k16, "m64n64k16", 32:
+    1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31
+);
+with_accumulator!(wgmma_m64n128k16, "m64n128k16", 64:
     1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31 32 33
     34 35 36 37 38 39 40 41 42 43 44 45 46 47 48 49 50 51 52 53 54 55 56 57 58 59 60 61 62 63
 );
+
+#[inline(always)]
+pub fn pin(values: &mut [f32]) {
+    for value in values {
+        // SAFETY: the assembly is a comment.
+        unsafe { asm!("// {}", inout(reg32) * value, options(nostack)) };
+    }
+}
 
 macro_rules! with_wide_accumulator {
     ($($i:literal)*) => {
@@ -208,5 +215,5 @@ pub unsafe fn wgmma_wait_for_all_but_one() {
 pub unsafe fn wgmma_wait(d: &mut [f32]) {
     asm!("wgmma.wait_group.sync.aligned 0;", options(nostack));
     // This keeps the compiler from reading `d` before the wait.
-    d.as_chunks_mut().0.iter_mut().for_each(pin);
+    pin(d);
 }

@@ -98,15 +98,25 @@ atomic!(atomic_add_shared_u32(u32, reg32; u32, reg32) = "atom.shared.add.u32");
 atomic!(atomic_max_shared_u32(u32, reg32; u32, reg32) = "atom.shared.max.u32");
 atomic!(atomic_or_shared_u32(u32, reg32; u32, reg32) = "atom.shared.or.b32");
 
+macro_rules! load_if {
+    ($name:ident = $op:literal, $($option:ident),*) => {
+        #[inline(always)]
+        pub unsafe fn $name<T: Pod>((_, from): (usize, usize), (index, limit): (u32, u32)) -> T {
+            let mut w = [0u32; 4];
+            access!(T, inout w, [if_below!($op), " ", ", [{from}]; }}"], from = in(reg64) from,
+                index = in(reg32) index, limit = in(reg32) limit, options($($option),*));
+            transmute_copy(&w)
+        }
+    };
+}
+
+load_if!(load_unchanging_if = "ld.global.nc", pure, readonly, nostack);
+load_if!(load_global_if = "ld.global", readonly, nostack);
+
 #[inline(always)]
-pub unsafe fn load_unchanging_if<T: Pod>(
-    (_, from): (usize, usize),
-    (index, limit): (u32, u32),
-) -> T {
-    let mut w = [0u32; 4];
-    access!(T, inout w, [if_below!("ld.global.nc"), " ", ", [{from}]; }}"], from = in(reg64) from,
-        index = in(reg32) index, limit = in(reg32) limit, options(pure, readonly, nostack));
-    transmute_copy(&w)
+pub fn prefetch(address: usize) {
+    // SAFETY: it changes no memory, and cannot fault.
+    unsafe { asm!("prefetch.global.L2 [{}];", in(reg64) address, options(readonly, nostack)) }
 }
 
 #[inline(always)]

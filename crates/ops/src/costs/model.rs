@@ -1,0 +1,221 @@
+//! The formula.
+
+use warpsmith_device::kernel::Arch;
+use warpsmith_kernels::matmul::collective::split_k::{Slices, SplitK};
+use warpsmith_kernels::matmul::dots::Teams;
+use warpsmith_kernels::matmul::split::packed::TILE;
+use warpsmith_kernels::matmul::split::slice::Partition;
+
+use crate::problem::Problem;
+use crate::task::Shape;
+
+/// A kernel with tiles of one column reads down B, which wastes most of each sector of a wider one.
+/// The model has no term for that, so it rules such a kernel out instead.
+const MOST_COLUMNS_ONE_BY_ONE: usize = 4;
+/// Likewise for `dots`, which reads each operand again for each line of the other.
+const LONGEST_SHORT_SIDE_OF_DOTS: usize = 32;
+
+/// Partial results with more cells than this go to the memory and back, at a third of the speed.
+const MILLION_CELLS_IN_CACHE: f64 = 6.0;
+/// Of a longer line than this, the packing reads the rest twice.
+const LONGEST_HELD_LINE: usize = 4096;
+
+/// With more blocks than this for each SM, the last round matters too little to slice for.
+const MOST_ROUNDS_TO_SLICE: usize = 6;
+/// A tile scheduler counts in 31 bits.
+const MOST_TILES: f64 = (1u32 << 31) as f64;
+
+/// What a kernel takes, and how it goes about it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    /// One plain product of dense, row-major matrices.
+    Dense,
+    /// Any product, in tiles.
+    Tiled,
+    /// Any product, cell by cell.
+    Dots,
+    /// Any product, once it has packed the operands. So many blocks form a cluster.
+    Packed(u32),
+}
+
+/// What is known of one kernel with one tile.
+#[derive(Clone, Copy)]
+pub struct Costs {
+    /// Its name.
+    pub kernel: &'static str,
+    /// What its function needs.
+    pub arch: Arch,
+    /// What it takes.
+    pub family: Family,
+    /// Its tiles and steps, for sums of so many terms.
+    pub split_k: fn(usize) -> SplitK,
+    /// Its own constants, in this order:
+    ///
+    /// 1. the launch;
+    /// 2. a tile before its first step and after its last, apart from its stores;
+    /// 3. storing a whole tile;
+    /// 4. the same, if the rows of D are not whole quads;
+    /// 5. a step of one tile, on an SM with other tiles to turn to while it waits for memory;
+    /// 6. a step on an SM that has none;
+    /// 7. the share by which a step is slower, if its operands are not whole quads;
+    /// 8. a million values of the operands and the result, at the speed of the memory.
+    pub own: [f64; 8],
+    /// Those of the work beside the product, which are the same for all:
+    ///
+    /// 1. the launch that adds up partial results;
+    /// 2. a million cells of a partial result;
+    /// 3. packing a million values;
+    /// 4. packing a thousand lines, apart from their values;
+    /// 5. reading a million values of long lines again;
+    /// 6. reading a million cells of C.
+    pub shared: [f64; 6],
+}
+
+/// All that the model asks of a product and of a card.
+#[derive(Clone, Copy)]
+pub struct Work {
+    problem: Problem,
+    shape: Shape,
+    sms: u32,
+    /// How many times longer than on an H100 a step on the tensor cores takes.
+    slowdown: f64,
+}
+
+impl Work {
+    /// A product on a card with so many SMs, and the tensor cores of an H100.
+    pub fn new(problem: &Problem, sms: u32) -> Self {
+        Self { problem: *problem, shape: problem.shape(), sms, slowdown: 1.0 }
+    }
+
+    /// The same, where each step takes so many times as long.
+    pub(crate) fn slowed(self, slowdown: f64) -> Self {
+        Self { slowdown, ..self }
+    }
+
+    /// How `dots` would share the cells, in slices of this `depth`.
+    pub(crate) fn teams(&self, depth: usize) -> Teams {
+        let (Shape { m, n, k }, [a, b, _]) = (self.shape, self.problem.layouts);
+        Teams::new((m, n), depth.min(k), [a.strides.into(), b.strides.into()])
+    }
+
+    /// The cells of all results, in millions.
+    fn million_cells(&self) -> f64 {
+        self.problem.count() as f64 * self.shape.m as f64 * self.shape.n as f64 / 1e6
+    }
+
+    /// The values of A and B, in millions. A matrix that serves the whole batch counts once.
+    fn million_values(&self) -> f64 {
+        let inputs = self.problem.layouts[..2].iter();
+        let count = |stride| if stride == 0 { 1.0 } else { self.problem.count() as f64 };
+        inputs.map(|input| input.size.cells() as f64 * count(input.batch_stride)).sum::<f64>() / 1e6
+    }
+}
+
+impl Costs {
+    /// The (rows, columns) of its tile, where that does not depend on k.
+    pub fn tile(&self) -> (usize, usize) {
+        (self.split_k)(usize::MAX).tiling.tile
+    }
+
+    /// The time with the best slices.
+    pub fn time(&self, work: &Work) -> f64 {
+        let Shape { m, n, .. } = work.shape;
+        let is_ruled_out = match self.family {
+            Family::Dense => self.tile().1 == 1 && n > MOST_COLUMNS_ONE_BY_ONE,
+            Family::Dots => m.min(n) > LONGEST_SHORT_SIDE_OF_DOTS,
+            _ => !self.can_count(work),
+        };
+        if is_ruled_out { f64::INFINITY } else { self.time_in(self.best_slices(work), work) }
+    }
+
+    /// Whether its tile scheduler can number the tiles.
+    pub(crate) fn can_count(&self, work: &Work) -> bool {
+        self.family == Family::Dots || self.tiles(work, usize::MAX) < MOST_TILES
+    }
+
+    /// The slices that take the least time. They depend on nothing but the problem and the SMs.
+    pub fn best_slices(&self, work: &Work) -> Slices {
+        let (k, tiles) = (work.shape.k, self.tiles(work, usize::MAX).max(1.0));
+        // Only a count that just fills its last round of blocks is worth a look.
+        let filling = |rounds: usize| (rounds as f64 * f64::from(work.sms) / tiles) as usize;
+        let options =
+            (0..=MOST_ROUNDS_TO_SLICE).map(|rounds| (self.split_k)(k).slices(k, filling(rounds)));
+        let timed = options.map(|slices| (self.time_in(slices, work), slices));
+        timed.min_by(|a, b| a.0.total_cmp(&b.0)).expect("the range is not empty").1
+    }
+
+    /// The time with these `slices`.
+    pub fn time_in(&self, slices: Slices, work: &Work) -> f64 {
+        let [adding_launch, per_million_cells, .., per_million_of_c] = self.shared;
+        let mut time = self.own[0] + self.multiplying(slices, work) + self.packing(slices, work);
+        if slices.count > 1 {
+            let million_cells = slices.count as f64 * work.million_cells();
+            let slowdown = if million_cells > MILLION_CELLS_IN_CACHE { 3.0 } else { 1.0 };
+            time += adding_launch + slowdown * million_cells * per_million_cells;
+        }
+        if work.problem.beta != 0.0 {
+            time += work.million_cells() * per_million_of_c;
+        }
+        time
+    }
+
+    fn multiplying(&self, slices: Slices, work: &Work) -> f64 {
+        let [_, per_tile, aligned_store, ragged_store, step, lone_step, ragged_step, per_million] =
+            self.own;
+        let (Shape { m, n, k }, [a, b, d]) = (work.shape, work.problem.layouts);
+        let SplitK { tiling, step: mut terms, .. } = (self.split_k)(k);
+        if self.family == Family::Dots {
+            terms = work.teams(slices.depth).step();
+        }
+        let (rows, cols) = tiling.tile;
+
+        let rounds =
+            (self.tiles(work, slices.depth) * slices.count as f64 / f64::from(work.sms)).ceil();
+        let ragged_lines = [(a, rows), (b, cols)].map(|(of, lines)| {
+            if of.has_quads() || of.transposed().has_quads() { 0 } else { lines }
+        });
+        let raggedness = ragged_lines.iter().sum::<usize>() as f64 / (rows + cols) as f64;
+        let step =
+            (rounds * step).max(lone_step) * (1.0 + raggedness * ragged_step) * work.slowdown;
+        let filled = |side, piece| side as f64 / (pieces(side, piece) * piece as f64).max(1.0);
+        let has_quads = if slices.count > 1 { n.is_multiple_of(4) } else { d.has_quads() };
+        let store = filled(m, rows)
+            * filled(n, cols)
+            * if has_quads { aligned_store } else { ragged_store };
+        let on_sms = pieces(slices.depth.min(k), terms) * step + rounds * (per_tile + store);
+        let in_memory = (work.million_values() + work.million_cells()) * per_million;
+        // Where the two are close, each holds the other up.
+        (on_sms.powi(4) + in_memory.powi(4)).sqrt().sqrt()
+    }
+
+    fn packing(&self, slices: Slices, work: &Work) -> f64 {
+        let Family::Packed(_) = self.family else { return 0.0 };
+        let [_, _, per_million_values, per_thousand_lines, per_million_again, _] = self.shared;
+        let Partition { products, lines, depth, prepared: [_, prepared], .. } =
+            work.problem.partition(slices);
+        let lines = products as f64 * (lines as f64 - TILE as f64 * f64::from(prepared));
+        let again = depth.saturating_sub(LONGEST_HELD_LINE) as f64;
+        lines
+            * ((depth as f64 * per_million_values + again * per_million_again) / 1e6
+                + per_thousand_lines / 1e3)
+    }
+
+    /// Those of one slice of this `depth`, of all matrices. A block of a cluster takes its SM even if
+    /// its tile lies below D.
+    fn tiles(&self, work: &Work, depth: usize) -> f64 {
+        let (Shape { m, n, k }, count) = (work.shape, work.problem.count() as f64);
+        let (rows, cols) = (self.split_k)(k).tiling.tile;
+        let cluster = match self.family {
+            Family::Dots => {
+                return (work.million_cells() * 1e6 / work.teams(depth).cells() as f64).ceil();
+            }
+            Family::Packed(cluster) => cluster as usize,
+            _ => 1,
+        };
+        count * pieces(m, cluster * rows) * cluster as f64 * pieces(n, cols)
+    }
+}
+
+fn pieces(side: usize, piece: usize) -> f64 {
+    side.div_ceil(piece) as f64
+}

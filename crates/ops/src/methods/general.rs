@@ -1,0 +1,103 @@
+//! `strided`, `dots` and `split-fused`: any product in one launch, or with split-K in two.
+
+use warpsmith_device::Launch;
+use warpsmith_device::kernel::{Kernel, KernelInfo};
+use warpsmith_kernels::matmul::collective::reduction::reduce_slices;
+use warpsmith_kernels::matmul::collective::split_k::Slices;
+use warpsmith_kernels::matmul::collective::tile_scheduler::TileScheduler;
+use warpsmith_kernels::matmul::split::fused;
+use warpsmith_kernels::matmul::{dots, strided};
+use warpsmith_runtime::{Device, Result};
+
+use super::batches::{Batches, Sliced};
+use super::method::{Call, Method, Request};
+use crate::costs::{Costs, Family, Work};
+use crate::task::Shape;
+use crate::workspace::Reservations;
+
+/// A kernel with a function for each of its tiles.
+pub struct General {
+    /// Its name, under which its [`Costs`] are in the same order as its functions.
+    name: &'static str,
+    /// Those, and then the reduction.
+    infos: &'static [KernelInfo],
+    functions: &'static [Function],
+}
+
+struct Function {
+    /// The blocks that an SM holds, if they are persistent.
+    blocks_per_sm: Option<u32>,
+    launch: unsafe fn(&Device, Launch, Slices, Batches) -> Result<()>,
+}
+
+macro_rules! general {
+    ($name:literal: $($function:ty, $blocks_per_sm:expr;)*) => {
+        General {
+            name: $name,
+            infos: &[$(<$function>::INFO,)* reduce_slices::INFO],
+            functions: &[$(Function {
+                blocks_per_sm: $blocks_per_sm,
+                launch: |device, launch, slices, mut batches| {
+                    let Batches { a, b, c, bias, coefficients, .. } = batches;
+                    let args = (a, b, slices, batches.d()?, c, bias, coefficients);
+                    // SAFETY: the caller's promise.
+                    unsafe { device.launch_unchecked::<$function>(launch, args) }
+                },
+            },)*],
+        }
+    };
+}
+
+impl General {
+    pub const STRIDED: Self = general! { "strided":
+        strided::strided_128x128, None;
+        strided::strided_128x256, None;
+        strided::strided_128x64, None;
+    };
+    pub const DOTS: Self = general! { "dots": dots::dots, None; };
+    pub const FUSED: Self = general! { "split-fused":
+        fused::split_fused_128x128, Some(fused::LARGE.1);
+        fused::split_fused_128x64, Some(fused::NARROW.1);
+        fused::split_fused_64x64, Some(fused::SMALL.1);
+    };
+}
+
+impl Method for General {
+    fn info(&self) -> KernelInfo {
+        self.infos[0]
+    }
+
+    fn helpers(&self) -> &[KernelInfo] {
+        &self.infos[1..]
+    }
+
+    fn is_general(&self) -> bool {
+        true
+    }
+
+    fn plan(&self, request: &Request, workspace: &mut Reservations) -> Call {
+        let (problem, costs) = (&request.problem, Costs::of(self.name, request.tile));
+        let nth = Costs::all_of(self.name)
+            .position(|it| it.tile() == costs.tile())
+            .expect("it is among them");
+        let (work, Shape { m, n, k }) = (Work::new(problem, request.sms), problem.shape());
+        let (function, slices) = (&self.functions[nth], costs.best_slices(&work));
+        let products = problem.count().saturating_mul(slices.count);
+        let launch = if costs.family == Family::Dots {
+            work.teams(slices.depth).launch(products.saturating_mul(m).saturating_mul(n))
+        } else {
+            let blocks = function.blocks_per_sm.map_or(u32::MAX, |blocks| blocks * request.sms);
+            let grid = TileScheduler::of_products(products, (m, n), costs.tile(), 1).grid(blocks);
+            Launch { grid, block: (costs.split_k)(k).tiling.block }
+        };
+        let (sliced, queue) = (Sliced::reserve(problem, slices, workspace), function.launch);
+        let functions = [self.infos[nth]].into_iter().chain(sliced.reduction()).collect();
+        Call::new(launch, move |device, operands, workspace| {
+            // SAFETY: the launch and the slices are the kernel's own for these operands.
+            sliced.queue((device, workspace), operands, |batches| unsafe {
+                queue(device, launch, slices, batches)
+            })
+        })
+        .of_general(functions, costs.can_count(&work))
+    }
+}

@@ -1,0 +1,73 @@
+//! A general product on the f32 units: any layouts, a batch, and the rest of BLAS.
+//!
+//! This is `block_sliced` with nothing assumed. A copy to shared memory can come from anywhere, so a
+//! transpose or a leading dimension costs no pass of its own. Nor do alpha, beta and the bias, which
+//! are applied to the accumulators as they are stored.
+//!
+//! ```text
+//! block: one slice of k, for a tile of one result      thread: as in `pipelined`
+//! ```
+//!
+//! One mainloop gives three tiles, and the plan picks. That of 128 x 128 runs on Turing too.
+//! Try it: `cargo run --release -- matmul 512 --batch 64 --kernel strided`
+
+use warpsmith_device::prelude::*;
+
+use super::collective::accumulators::Accumulators;
+use super::collective::multistage::STAGES;
+use super::collective::output::Outputs;
+use super::collective::problem::{Inputs, general_kernel};
+use super::collective::simt::{self, BM, PITCH, TILING};
+use super::collective::split_k::SplitK;
+use super::collective::thread_map::SIDE;
+use super::collective::tile_scheduler::TileScheduler;
+use crate::Tiling;
+
+macro_rules! kernels {
+    ($($name:ident, $split_k:ident: $cols:literal by $step:literal, $arch:literal, $blocks:literal;)*) => {$(
+        #[doc = concat!("The tiles and steps of [`", stringify!($name), "()`].")]
+        pub const $split_k: SplitK =
+            SplitK { tiling: Tiling { tile: (BM, $cols), ..TILING }, step: $step, least_depth: 64 };
+
+        general_kernel! {
+            /// D = alpha * A * B + beta * C + bias
+            #[kernel(arch = $arch, block = TILING.block, blocks_per_sm = $blocks)]
+            fn $name(
+                inputs,
+                outputs,
+                a_stages: SharedTile<f32, { STAGES * $step }, PITCH>,
+                b_stages: SharedTile<f32, { STAGES * $step }, $cols>
+            ) {
+                multiply::<{ $cols / SIDE }, _, _>(inputs, outputs, a_stages, b_stages);
+            }
+        }
+    )*};
+}
+
+kernels! {
+    strided_128x256, WIDE: 256 by 8, "sm_80", 1;
+    strided_128x128, SQUARE: 128 by 8, "sm_75", 2;
+    strided_128x64, NARROW: 64 by 16, "sm_80", 2;
+}
+
+/// Computes this block's tiles, in a grid of any length.
+#[inline(always)]
+pub(crate) fn multiply<const COLS: usize, const ROWS: usize, const WIDTH: usize>(
+    inputs: Inputs,
+    outputs: Outputs,
+    a_stages: SharedTile<f32, ROWS, PITCH>,
+    b_stages: SharedTile<f32, ROWS, WIDTH>,
+) {
+    let size = (inputs.a.rows(), inputs.b.cols());
+    let tiles = TileScheduler::of_products(inputs.count(), size, (BM, WIDTH), 1);
+    for turn in tiles.turns() {
+        let tile = tiles.tile(turn);
+        let (input, corner) = (inputs.get(tile.product), (tile.row * BM, tile.col * WIDTH));
+        let acc: Accumulators<COLS> =
+            simt::mainloop((input.a, a_stages), (input.b, b_stages), corner, input.terms);
+        // Pinned, the tile's place is worked out again, and takes no registers meanwhile.
+        let tile = tiles.tile(warpsmith_device::pin(turn));
+        acc.store_in(outputs.get(tile.product), tile.row * BM, tile.col * WIDTH);
+        thread::sync_threads(); // Nobody fetches the next tile until all have finished reading.
+    }
+}
