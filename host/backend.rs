@@ -1,11 +1,11 @@
-//! Hands a problem and its views to `warpsmith-ops`, on a device or on the CPU.
+//! Hands a call to `warpsmith-ops`, on a device or on the CPU.
 
-use warpsmith_base::{Dtype, Progress, Size, zeroed};
-use warpsmith_ops::{self as ops, Args, Breakdown, Executor, Options, Problem, Queued, cpu};
-use warpsmith_runtime::{self as runtime, Buffer};
+use warpsmith_base::{Dtype, Size, zeroed};
+use warpsmith_ops::{self as ops, Breakdown, Executor, MatrixLayout, Options, Problem, Queued};
 
+use crate::call::{Call, then_wait};
 use crate::matrix::Storage;
-use crate::view::{Foreign, Source, Target};
+use crate::memory::{Source, Target};
 
 #[derive(Clone)]
 pub enum Backend {
@@ -15,7 +15,6 @@ pub enum Backend {
 }
 
 /// What is known of a call when it returns.
-#[expect(clippy::large_enum_variant, reason = "a box would cost each call an allocation")]
 pub enum Outcome {
     Queued(Queued),
     Done(Breakdown),
@@ -42,64 +41,29 @@ impl Backend {
         Ok(Storage::Device(bytes))
     }
 
-    pub fn run(
-        &self,
-        problem: &Problem,
-        options: Options,
-        [a, b]: [Source; 2],
-        c: Target,
-    ) -> ops::Result<Outcome> {
-        let Self::Device(executor) = self else {
-            let (Source::Host(a), Source::Host(b), Target::Host(c)) = (a, b, c) else {
-                return Err(runtime::Error::ForeignMemory.into());
-            };
-            return cpu::run(problem, ([a, b], [&[]; 2]), c, &Progress::default())
-                .map(Outcome::Done);
-        };
-        let (device, sources) = (executor.device(), [a, b, c.as_source()]);
-        let wait = sources.iter().any(Source::needs_wait).then(|| WaitOnDrop(device));
-        // SAFETY: the views keep their memory until this returns. By then the device has been
-        // waited for, or their maker has promised to. The output overlaps no input.
-        let [a, b, c] = sources.map(|source| unsafe { buffer_of(source, device) });
-        let queued = executor.run(problem, options, Args::new([&a?, &b?], &mut c?))?;
-        wait.map_or(Ok(()), |wait| wait.0.synchronize())?;
-        Ok(Outcome::Queued(queued))
+    /// The call's output has been checked.
+    pub fn run(&self, call: Call, options: Options) -> ops::Result<Outcome> {
+        let Self::Device(executor) = self else { return call.run_on_cpu().map(Outcome::Done) };
+        let (device, problem) = (executor.device(), call.problem);
+        // SAFETY: our memory waits for this stream before it is freed. The caller's is waited for
+        // here, or they have promised to.
+        then_wait(device, call.needs_wait(), || unsafe {
+            call.queue(device, |args| executor.run(&problem, options, args)).map(Outcome::Queued)
+        })
     }
 
-    pub fn sum(&self, problem: &Problem, x: Source) -> ops::Result<f32> {
-        let (mut total, options) = ([0.0], Options::default());
+    pub fn sum(&self, problem: Problem, x: (Source, MatrixLayout)) -> ops::Result<f32> {
+        let sum_into = |total: Target| {
+            let (inputs, output) = ([Some(x), None, None, None], (total, problem.layouts()[2]));
+            self.run(Call { problem, inputs, prepared: [None; 2], output }, Options::default())
+        };
+        let mut total = [0.0];
         let Self::Device(executor) = self else {
-            self.run(problem, options, [x, x], Target::Host(&mut total))?;
-            return Ok(total[0]);
+            return sum_into(Target::Host(&mut total)).map(|_| total[0]);
         };
         let mut bytes = executor.alloc_scratch(size_of_val(&total))?;
-        self.run(problem, options, [x, x], Target::Device(&mut bytes))?;
+        sum_into(Target::Device(&mut bytes))?;
         bytes.read(bytemuck::cast_slice_mut(&mut total))?;
         Ok(total[0])
-    }
-}
-
-/// Keeps a borrow from ending before the work on its memory, even after an error or a panic.
-struct WaitOnDrop<'a>(&'a runtime::Device);
-
-impl Drop for WaitOnDrop<'_> {
-    fn drop(&mut self) {
-        // If the wait fails, the device has stopped, and the next call reports why.
-        let _ = self.0.synchronize();
-    }
-}
-
-/// # Safety
-/// As for [`Buffer::alias`] and [`runtime::Device::borrow`].
-unsafe fn buffer_of(source: Source, device: &runtime::Device) -> runtime::Result<Buffer<u8>> {
-    // SAFETY: the caller's promise.
-    unsafe {
-        match source {
-            Source::Device(bytes) => {
-                bytes.alias(0..bytes.len()).ok_or(runtime::Error::ForeignMemory)
-            }
-            Source::Foreign(Foreign { address, bytes, .. }) => device.borrow(address, bytes),
-            Source::Host(_) => Err(runtime::Error::ForeignMemory),
-        }
     }
 }

@@ -1,19 +1,23 @@
 //! The operations, as callers see them.
 
-use std::fmt;
-use std::ops::Range;
 use std::sync::Arc;
+use std::{array, fmt};
 
 use warpsmith_base::Size;
 use warpsmith_ops::{Arithmetic, Breakdown, Executor, MatrixLayout, Options, Problem, catalog};
 use warpsmith_runtime::{self as runtime, Card, cust};
 
 use crate::backend::{Backend, Outcome};
+use crate::call::{Call, rebased};
 use crate::element::Element;
 use crate::error::{Error, Result};
+use crate::gemm::Gemm;
 use crate::matrix::{Matrix, check_length};
+use crate::plan::Plan;
+use crate::prepared::Prepared;
 use crate::ptx::PTX;
-use crate::view::{Foreign, MatrixMut, MatrixRef, Source};
+use crate::view::{MatrixMut, MatrixRef};
+use crate::workspace::Workspace;
 
 /// Where matrices live and operations run: a GPU, the emulator or the CPU.
 ///
@@ -98,25 +102,40 @@ impl Device {
         Ok(matrix)
     }
 
-    /// A * B, in a new matrix. In a loop, [`gemm`](Self::gemm) saves the allocation.
+    /// A * B, in a new matrix. In a loop, [`gemm`](Self::gemm) saves the allocation. The products
+    /// of a batch lie each below the last.
     pub fn matmul<'a, T: Element>(
         &self,
         a: impl Into<MatrixRef<'a, T>>,
         b: impl Into<MatrixRef<'a, T>>,
     ) -> Result<Matrix<T>> {
         let (a, b) = (a.into(), b.into());
-        if a.cols() != b.rows() {
-            return Err(misfit("matmul", &[a.layout, b.layout]));
+        let count = if b.count() == 1 { a.count() } else { b.count() };
+        if ![1, count].contains(&a.count()) {
+            return Err(Error::misfit("matmul", &[a.layout, b.layout]));
         }
-        let mut c = self.zeros(a.rows(), b.cols())?;
-        self.gemm(1.0, a, b, 0.0, &mut c)?;
+        if a.cols() != b.rows() {
+            let sizes = vec![(a.rows(), a.cols()), (b.rows(), b.cols())];
+            return Err(Error::ShapesDoNotFit { operation: "matmul", sizes });
+        }
+        let (rows, cols) = (a.rows(), b.cols());
+        let mut c = self.zeros(rows.saturating_mul(count), cols)?;
+        if count > 0 {
+            self.gemm(
+                1.0,
+                a,
+                b,
+                0.0,
+                c.view_mut().block(..rows, ..)?.batched(count, rows * cols)?,
+            )?;
+        }
         Ok(c)
     }
 
     /// C = alpha * A * B + beta * C
     ///
     /// As in BLAS, C is not read if `beta` is zero, nor A and B if `alpha` is, so a NaN there does
-    /// not count. Transposes and leading dimensions belong to the [views](MatrixRef).
+    /// not count. Transposes, leading dimensions and batches belong to the [views](MatrixRef).
     pub fn gemm<'a, T: Element>(
         &self,
         alpha: f32,
@@ -125,7 +144,7 @@ impl Device {
         beta: f32,
         c: impl Into<MatrixMut<'a, T>>,
     ) -> Result<()> {
-        self.multiply((alpha, beta), [a.into(), b.into()], c.into()).map(drop)
+        self.multiply("gemm", Gemm::new(a, b).with_alpha(alpha).with_beta(beta), c.into()).map(drop)
     }
 
     /// Like [`gemm`](Self::gemm), and says which tier computed how much, and what was repaired. The
@@ -138,20 +157,60 @@ impl Device {
         beta: f32,
         c: impl Into<MatrixMut<'a, T>>,
     ) -> Result<Breakdown> {
-        let outcome = self.multiply((alpha, beta), [a.into(), b.into()], c.into())?;
-        outcome.breakdown().map_err(Error::of_ops)
+        let gemm = Gemm::new(a, b).with_alpha(alpha).with_beta(beta);
+        self.multiply("gemm", gemm, c.into())?.breakdown().map_err(Error::of_ops)
     }
 
-    fn multiply<T: Element>(
+    /// D = alpha * A * B + beta * C + bias, as `gemm` describes it.
+    pub fn compute<'a, T: Element>(
         &self,
-        (alpha, beta): (f32, f32),
-        [a, b]: [MatrixRef<T>; 2],
-        c: MatrixMut<T>,
+        gemm: Gemm<'a, T>,
+        d: impl Into<MatrixMut<'a, T>>,
+    ) -> Result<()> {
+        self.multiply("compute", gemm, d.into()).map(drop)
+    }
+
+    fn multiply<'a, T: Element>(
+        &self,
+        operation: &'static str,
+        gemm: Gemm<'a, T>,
+        d: MatrixMut<'a, T>,
     ) -> Result<Outcome> {
-        let layouts = [a.layout, b.layout, c.layout];
-        let problem =
-            Problem::gemm(alpha, beta, layouts).ok_or_else(|| misfit("gemm", &layouts))?;
-        self.run(&problem, [a, b], c)
+        let problem = gemm.form((&d).into()).problem(operation)?;
+        self.backend.run(gemm.call(problem, d)?, self.options).map_err(Error::of_ops)
+    }
+
+    /// Picks the kernels for D = `gemm`, and loads them. It reads no values, and keeps no operand.
+    pub fn plan<'a, T: Element>(
+        &self,
+        gemm: Gemm<'a, T>,
+        d: impl Into<MatrixRef<'a, T>>,
+    ) -> Result<Plan> {
+        Plan::new(&self.backend, self.options, gemm.form(d.into()))
+    }
+
+    /// Scratch memory for a plan that needs so many `bytes`, or fewer.
+    pub fn workspace(&self, bytes: usize) -> Result<Workspace<'static>> {
+        let buffer = self.backend.executor().map(|executor| executor.alloc(bytes as u128));
+        Ok(Workspace::new(buffer.transpose().map_err(Error::of_ops)?, bytes))
+    }
+
+    /// A copy of `weights` that is ready to be the A of many products, or transposed, their B. The
+    /// original is then free to be changed or dropped.
+    pub fn prepare<'a, T: Element>(
+        &self,
+        weights: impl Into<MatrixRef<'a, T>>,
+    ) -> Result<Prepared<T>> {
+        let weights = weights.into();
+        if weights.count() != 1 {
+            return Err(Error::misfit("prepare", &[weights.layout]));
+        }
+        // The copy lies as the original does, so that it is no slower as a plain matrix.
+        let is_by_columns = weights.layout.strides[0] < weights.layout.strides[1];
+        let stored = if is_by_columns { weights.t() } else { weights };
+        let mut copy = self.zeros(stored.rows(), stored.cols())?;
+        self.transpose(stored.t(), &mut copy)?;
+        Prepared::new(self.backend.executor(), copy, is_by_columns).map_err(Error::of_ops)
     }
 
     /// y = alpha * x + y, cell by cell. If `alpha` is zero, x is not read.
@@ -161,10 +220,7 @@ impl Device {
         x: impl Into<MatrixRef<'a, T>>,
         y: impl Into<MatrixMut<'a, T>>,
     ) -> Result<()> {
-        let (x, y) = (x.into(), y.into());
-        let problem = Problem::saxpy(alpha, x.layout, y.layout);
-        self.run(&problem.ok_or_else(|| misfit("saxpy", &[x.layout, y.layout]))?, [x, x], y)
-            .map(drop)
+        self.run("saxpy", [x.into()], y.into(), |[x], y| Problem::saxpy(alpha, x, y))
     }
 
     /// c = a + b, cell by cell.
@@ -174,10 +230,7 @@ impl Device {
         b: impl Into<MatrixRef<'a, T>>,
         c: impl Into<MatrixMut<'a, T>>,
     ) -> Result<()> {
-        let (a, b, c) = (a.into(), b.into(), c.into());
-        let layouts = [a.layout, b.layout, c.layout];
-        let problem = Problem::vecadd(layouts).ok_or_else(|| misfit("vecadd", &layouts))?;
-        self.run(&problem, [a, b], c).map(drop)
+        self.run("vecadd", [a.into(), b.into()], c.into(), |[a, b], c| Problem::vecadd([a, b, c]))
     }
 
     /// t = the transpose of a. With `a.t()` for `a`, it copies.
@@ -186,17 +239,15 @@ impl Device {
         a: impl Into<MatrixRef<'a, T>>,
         t: impl Into<MatrixMut<'a, T>>,
     ) -> Result<()> {
-        let (a, t) = (a.into(), t.into());
-        let problem = Problem::transpose(a.layout, t.layout);
-        self.run(&problem.ok_or_else(|| misfit("transpose", &[a.layout, t.layout]))?, [a, a], t)
-            .map(drop)
+        self.run("transpose", [a.into()], t.into(), |[a], t| Problem::transpose(a, t))
     }
 
     /// The sum of all cells, with the same bits on every run. It waits for the device.
     pub fn sum<'a, T: Element>(&self, x: impl Into<MatrixRef<'a, T>>) -> Result<f32> {
-        let x = x.into();
-        let problem = Problem::sum(x.layout).ok_or_else(|| misfit("sum", &[x.layout]))?;
-        self.backend.sum(&problem, x.memory).map_err(Error::of_ops)
+        let MatrixRef { memory, layout, .. } = x.into();
+        let problem =
+            Problem::sum(rebased(layout)).ok_or_else(|| Error::misfit("sum", &[layout]))?;
+        self.backend.sum(problem, (memory, layout)).map_err(Error::of_ops)
     }
 
     /// Waits until all queued work is done.
@@ -211,16 +262,22 @@ impl Device {
         self.backend.executor().into_iter().for_each(Executor::free_scratch);
     }
 
-    /// An operation that has one input passes it twice.
-    fn run<T: Element>(
+    /// An operation other than a product.
+    fn run<'a, T: Element, const INPUTS: usize>(
         &self,
-        problem: &Problem,
-        inputs: [MatrixRef<T>; 2],
-        output: MatrixMut<T>,
-    ) -> Result<Outcome> {
-        demand_apart(inputs, MatrixRef::from(&output))?;
-        let inputs = inputs.map(|input| input.memory);
-        self.backend.run(problem, self.options, inputs, output.memory).map_err(Error::of_ops)
+        operation: &'static str,
+        inputs: [MatrixRef<'a, T>; INPUTS],
+        output: MatrixMut<'a, T>,
+        problem: impl FnOnce([MatrixLayout; INPUTS], MatrixLayout) -> Option<Problem>,
+    ) -> Result<()> {
+        let layouts = inputs.map(|input| rebased(input.layout));
+        let problem = problem(layouts, rebased(output.layout))
+            .ok_or_else(|| Error::misfit(operation, &[&layouts[..], &[output.layout]].concat()))?;
+        let inputs = array::from_fn(|nth| inputs.get(nth).map(|it| (it.memory, it.layout)));
+        let output = (output.memory, output.layout);
+        let call = Call { problem, inputs, prepared: [None; 2], output };
+        call.check_output()?;
+        self.backend.run(call, self.options).map(drop).map_err(Error::of_ops)
     }
 }
 
@@ -228,24 +285,4 @@ impl fmt::Debug for Device {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "Device({})", self.name())
     }
-}
-
-fn misfit(operation: &'static str, layouts: &[MatrixLayout]) -> Error {
-    let sizes = layouts.iter().map(|layout| (layout.size.rows, layout.size.cols)).collect();
-    Error::ShapesDoNotFit { operation, sizes }
-}
-
-/// The borrow checker sees to this for our own matrices, but cust hands out slices that overlap.
-fn demand_apart<T: Element>(inputs: [MatrixRef<T>; 2], output: MatrixRef<T>) -> Result<()> {
-    let addresses = |view: MatrixRef<T>| {
-        let Source::Foreign(Foreign { address, .. }) = view.memory else { return 0..0 };
-        let (span, width) = (view.layout.span(), size_of::<T>());
-        address + span.start * width..address + span.end * width
-    };
-    let written = addresses(output);
-    let overlaps = |read: &Range<usize>| read.start.max(written.start) < read.end.min(written.end);
-    if inputs.map(addresses).iter().any(overlaps) {
-        return Err(Error::BadView("the output overlaps an input".into()));
-    }
-    Ok(())
 }

@@ -1,10 +1,13 @@
 //! What a call of the library can fail with.
 
-use warpsmith_ops as ops;
+use warpsmith_ops::{self as ops, MatrixLayout};
 use warpsmith_runtime::{self as runtime, Bytes};
 
 /// A result with the library's [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// The methods that take batches.
+const PRODUCTS: [&str; 4] = ["matmul", "gemm", "compute", "plan"];
 
 /// Why a call failed. Its `Display` gives the cause, and [`help`](Self::help) the next step.
 ///
@@ -30,6 +33,27 @@ pub enum Error {
         operation: &'static str,
         /// The (rows, columns) of its matrices, in the order of its arguments.
         sizes: Vec<(usize, usize)>,
+    },
+    /// The batches of an operation are not of one length, or it takes no batch.
+    #[error("`{operation}` cannot take batches of {counts:?} matrices")]
+    #[non_exhaustive]
+    BatchesDoNotFit {
+        /// The method's name.
+        operation: &'static str,
+        /// The length of each batch, in the order of its arguments.
+        counts: Vec<usize>,
+    },
+    /// A plan was run on another product than it was made for.
+    #[error("the plan is for another product: {0}")]
+    WrongPlan(String),
+    /// A plan was run in too little workspace.
+    #[error("the plan needs a workspace of {needed} bytes, but was given {given}")]
+    #[non_exhaustive]
+    ShortWorkspace {
+        /// The plan's bytes.
+        needed: usize,
+        /// The workspace's.
+        given: usize,
     },
     /// A slice does not have one value for each cell.
     #[error("a matrix of {} x {} does not have {len} values", size.0, size.1)]
@@ -67,18 +91,38 @@ impl Error {
             Self::ShapesDoNotFit { operation: "gemm" | "matmul", .. } => {
                 "A must be M x K, B K x N and C M x N; `t` transposes a view"
             }
+            Self::ShapesDoNotFit { operation: "compute" | "plan", .. } => {
+                "A must be M x K, B K x N and D M x N; C and a bias M x N, 1 x N or M x 1"
+            }
             Self::ShapesDoNotFit { operation: "transpose", .. } => {
                 "the result of an M x N matrix must be N x M"
             }
             Self::ShapesDoNotFit { .. } => "give them all the same rows and columns",
+            Self::BatchesDoNotFit { operation, .. } if PRODUCTS.contains(operation) => {
+                "give each input as many matrices as the output, or a single one"
+            }
+            Self::BatchesDoNotFit { .. } => "only products take batches: pass one matrix at a time",
+            Self::WrongPlan(_) => "make a plan for each pair of factors and each set of layouts",
+            Self::ShortWorkspace { .. } => "give it at least `Plan::workspace_bytes`",
             Self::WrongLength { .. } => "give rows * columns values, row by row",
             Self::BadView(_) => {
-                "keep it inside memory of its own, with a stride of at least its columns"
+                "keep it inside memory of its own, with strides that step over whole rows or matrices"
             }
             Self::WrongDevice => {
                 "use one `Device` or its clones throughout, and make cust's objects on that GPU"
             }
         }
+    }
+
+    /// Why `operation` cannot take these operands, of which the output is the last.
+    pub(crate) fn misfit(operation: &'static str, layouts: &[MatrixLayout]) -> Self {
+        let counts = Vec::from_iter(layouts.iter().map(|layout| layout.count));
+        let batch = counts.last().filter(|_| PRODUCTS.contains(&operation));
+        if counts.iter().any(|count| *count != 1 && Some(count) != batch) {
+            return Self::BatchesDoNotFit { operation, counts };
+        }
+        let sizes = layouts.iter().map(|layout| (layout.size.rows, layout.size.cols)).collect();
+        Self::ShapesDoNotFit { operation, sizes }
     }
 
     /// Not `From`, which would put those errors into the public API.

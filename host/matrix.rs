@@ -9,7 +9,8 @@ use warpsmith_runtime::Buffer;
 
 use crate::element::Element;
 use crate::error::{Error, Result};
-use crate::view::{MatrixMut, MatrixRef, Source, Target};
+use crate::memory::{Source, Target};
+use crate::view::{MatrixMut, MatrixRef};
 
 /// A row-major matrix in the memory of a [`Device`](crate::Device), where it stays between calls.
 /// A vector is a matrix of one row or one column.

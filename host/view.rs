@@ -11,70 +11,63 @@ use warpsmith_runtime::cust::memory::DeviceSlice;
 
 use crate::element::Element;
 use crate::error::{Error, Result};
+use crate::memory::{ALIGNMENT, Foreign, Source, Target};
 
-/// Kernels need this of the start of a buffer.
-const ALIGNMENT: usize = 16;
-
-/// A matrix that an operation reads.
+/// A matrix that an operation reads, or a batch of them.
 #[derive(Clone, Copy)]
 pub struct MatrixRef<'a, T = f32> {
     pub(crate) memory: Source<'a>,
     pub(crate) layout: MatrixLayout,
+    pub(crate) pieces: Option<Pieces<'a>>,
     element: PhantomData<&'a T>,
 }
 
-/// A matrix that an operation writes.
+/// A matrix that an operation writes, or a batch of them.
 pub struct MatrixMut<'a, T = f32> {
     pub(crate) memory: Target<'a>,
     pub(crate) layout: MatrixLayout,
     element: PhantomData<&'a mut T>,
 }
 
+/// What was prepared of the very cells of a view.
 #[derive(Clone, Copy)]
-pub(crate) enum Source<'a> {
-    Device(&'a Buffer<u8>),
-    Foreign(Foreign),
-    Host(&'a [f32]),
+pub(crate) struct Pieces<'a> {
+    pub buffer: &'a Buffer<u8>,
+    /// Whether they are for a k that runs along the view's rows.
+    pub is_by_rows: bool,
 }
 
-pub(crate) enum Target<'a> {
-    Device(&'a mut Buffer<u8>),
-    Foreign(Foreign),
-    Host(&'a mut [f32]),
-}
+impl<'a, T: Element> MatrixRef<'a, T> {
+    pub(crate) fn new(memory: Source<'a>, layout: MatrixLayout) -> Self {
+        Self { memory, layout, pieces: None, element: PhantomData }
+    }
 
-/// GPU memory of the caller's, which the view has borrowed.
-#[derive(Clone, Copy)]
-pub(crate) struct Foreign {
-    pub address: usize,
-    pub bytes: usize,
-    /// Whether a call must wait for its work, as the caller has not promised to.
-    needs_wait: bool,
-}
+    /// Its transpose, or that of each matrix of its batch.
+    pub fn t(self) -> Self {
+        let pieces = self.pieces.map(|it| Pieces { is_by_rows: !it.is_by_rows, ..it });
+        Self { layout: self.layout.transposed(), pieces, ..self }
+    }
 
-impl Source<'_> {
-    pub fn needs_wait(&self) -> bool {
-        matches!(self, Self::Foreign(Foreign { needs_wait: true, .. }))
+    /// Its preparation as an A, if it has one.
+    pub(crate) fn prepared_by_rows(self) -> Option<&'a Buffer<u8>> {
+        self.pieces.filter(|pieces| pieces.is_by_rows).map(|pieces| pieces.buffer)
     }
 }
 
-impl Target<'_> {
-    pub fn as_source(&self) -> Source<'_> {
-        match self {
-            Self::Device(bytes) => Source::Device(bytes),
-            Self::Foreign(foreign) => Source::Foreign(*foreign),
-            Self::Host(values) => Source::Host(values),
-        }
+impl<'a, T: Element> MatrixMut<'a, T> {
+    pub(crate) fn new(memory: Target<'a>, layout: MatrixLayout) -> Self {
+        Self { memory, layout, element: PhantomData }
+    }
+
+    /// Its transpose, or that of each matrix of its batch.
+    pub fn t(self) -> Self {
+        Self::new(self.memory, self.layout.transposed())
     }
 }
 
 macro_rules! views {
     ($($view:ident over $memory:ident, from $slice:ty;)*) => {$(
         impl<'a, T: Element> $view<'a, T> {
-            pub(crate) fn new(memory: $memory<'a>, layout: MatrixLayout) -> Self {
-                Self { memory, layout, element: PhantomData }
-            }
-
             /// A row-major matrix in a cust buffer of the caller's, whose rows start `stride`
             /// elements apart. A column-major one is the [`t`](Self::t) of that.
             ///
@@ -114,12 +107,20 @@ macro_rules! views {
                 self.layout.size.cols
             }
 
-            /// Its transpose.
-            pub fn t(self) -> Self {
-                Self::new(self.memory, self.layout.transposed())
+            /// The matrices in its batch: 1, unless it is [`batched`](Self::batched).
+            pub fn count(&self) -> usize {
+                self.layout.count
             }
 
-            /// Some of its rows and columns.
+            /// A batch of `count` matrices: this one, and others like it that each start `stride`
+            /// elements after the last, in the same `Matrix` or cust slice. They may interleave, as
+            /// the heads of attention do. Inputs may also overlap, and a stride of 0 repeats one.
+            pub fn batched(self, count: usize, stride: usize) -> Result<Self> {
+                let len = self.memory.as_source().len(size_of::<T>());
+                Ok(Self::new(self.memory, self.layout.batched(count, stride, len).map_err(Error::of_ops)?))
+            }
+
+            /// Some of its rows and columns, or of each matrix of its batch.
             pub fn block(self, rows: impl RangeBounds<usize>, cols: impl RangeBounds<usize>) -> Result<Self> {
                 Ok(Self::new(self.memory, self.layout.block(rows, cols).map_err(Error::of_ops)?))
             }
@@ -136,7 +137,9 @@ macro_rules! views {
 
         impl<T: Element> fmt::Debug for $view<'_, T> {
             fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                write!(f, "{}({} {})", stringify!($view), self.layout.size, T::DTYPE)
+                let MatrixLayout { size, count, .. } = self.layout;
+                let batch = if count == 1 { String::new() } else { format!("{count} of ") };
+                write!(f, "{}({batch}{size} {})", stringify!($view), T::DTYPE)
             }
         }
     )*};

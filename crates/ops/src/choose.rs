@@ -13,7 +13,7 @@ use crate::problem::Problem;
 use crate::task::Task;
 
 /// The caller's choices. The default leaves them all to the plan.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Options {
     /// This kernel and no other.
     pub kernel: Option<&'static Kernel>,

@@ -1,5 +1,8 @@
 //! Plans and runs for a caller who brings no workspace.
 
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use warpsmith_device::kernel::KernelInfo;
 use warpsmith_runtime::{self as runtime, Buffer, Device};
 
 use crate::breakdown::Breakdown;
@@ -8,31 +11,43 @@ use crate::error::Result;
 use crate::plan::{Args, Plan};
 use crate::problem::Problem;
 
-/// A device, and the workspaces that it keeps from call to call. Clones share both.
+/// More than the different products of a model's training step.
+const KEPT_PLANS: usize = 256;
+
+/// A device, and the plans and workspaces that it keeps from call to call. Clones share them all.
 #[derive(Clone)]
 pub struct Executor {
     device: Device,
     /// The same device, whose buffers go back to a pool.
     pool: Device,
+    /// The most recently used last.
+    recent: Arc<Mutex<Vec<Arc<Compiled>>>>,
+}
+
+/// A plan whose functions the device has loaded.
+struct Compiled {
+    asked: (Problem, Options),
+    plan: Plan,
+    workspace_len: usize,
 }
 
 /// A run that has been queued. It holds its workspace, where the device says what it did.
 pub struct Queued {
-    plan: Plan,
+    compiled: Arc<Compiled>,
     workspace: Buffer<u8>,
 }
 
 impl Queued {
     /// As [`Plan::breakdown`].
     pub fn breakdown(&self) -> Result<Breakdown> {
-        self.plan.breakdown(&self.workspace)
+        self.compiled.plan.breakdown(&self.workspace)
     }
 }
 
 impl Executor {
     /// One that has kept nothing yet.
     pub fn new(device: Device) -> Self {
-        Self { pool: device.with_pool(), device }
+        Self { pool: device.with_pool(), device, recent: Arc::default() }
     }
 
     /// Where it runs.
@@ -42,23 +57,65 @@ impl Executor {
 
     /// Queues the fastest plan whose workspace there is room for.
     pub fn run(&self, problem: &Problem, options: Options, args: Args) -> Result<Queued> {
+        self.device.in_context(|| {
+            let mut queued = self.ready((*problem, options))?;
+            queued.compiled.plan.run(&self.device, args, &mut queued.workspace)?;
+            Ok(queued)
+        })
+    }
+
+    /// Loads `functions`. Idle workspaces make room for them if they must.
+    pub fn compile(&self, functions: &[KernelInfo]) -> Result<()> {
+        Ok(self.with_room(|| self.device.compile(functions))?)
+    }
+
+    /// A plan and its workspace, with all done that could fail for want of memory.
+    fn ready(&self, asked @ (problem, options): (Problem, Options)) -> Result<Queued> {
+        let with_workspace = |compiled: Arc<Compiled>| {
+            let workspace = self.with_room(|| self.pool.alloc(compiled.workspace_len))?;
+            Ok(Queued { compiled, workspace })
+        };
+        match self.recall(&asked).map(with_workspace) {
+            Some(Err(error)) if is_out_of_memory(&error) => {}
+            Some(outcome) => return Ok(outcome?),
+            None => {}
+        }
         let mut no_room = None;
-        for plan in Plan::ranked(self.device.card(), problem, options)? {
+        for (rank, plan) in Plan::ranked(self.device.card(), &problem, options)?.enumerate() {
             // Code takes memory too, and a run must not fail between two of its launches.
-            let prepare = || {
-                self.device.compile(&plan.functions())?;
-                self.pool.alloc(plan.workspace_len())
-            };
-            match self.with_room(prepare) {
-                Ok(mut workspace) => {
-                    plan.run(&self.device, args, &mut workspace)?;
-                    return Ok(Queued { plan, workspace });
+            let loaded = self.with_room(|| self.device.compile(&plan.functions()));
+            let compiled = Arc::new(Compiled { asked, workspace_len: plan.workspace_len(), plan });
+            match loaded.and_then(|()| with_workspace(compiled)) {
+                // A leaner plan is not kept, as the next call may find room for the fastest.
+                Ok(queued) if rank > 0 => return Ok(queued),
+                Ok(queued) => {
+                    self.keep(queued.compiled.clone());
+                    return Ok(queued);
                 }
                 Err(error) if is_out_of_memory(&error) => no_room = Some(error),
                 Err(error) => return Err(error.into()),
             }
         }
         Err(no_room.expect("there is at least one plan").into())
+    }
+
+    fn recall(&self, asked: &(Problem, Options)) -> Option<Arc<Compiled>> {
+        let mut recent = self.recent();
+        let nth = recent.iter().rposition(|compiled| compiled.asked == *asked)?;
+        recent[nth..].rotate_left(1);
+        recent.last().cloned()
+    }
+
+    fn keep(&self, compiled: Arc<Compiled>) {
+        let mut recent = self.recent();
+        if recent.len() == KEPT_PLANS {
+            recent.remove(0);
+        }
+        recent.push(compiled);
+    }
+
+    fn recent(&self) -> MutexGuard<'_, Vec<Arc<Compiled>>> {
+        self.recent.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// So many bytes that are to last. Idle workspaces make room for them if they must.

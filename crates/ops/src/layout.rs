@@ -11,7 +11,7 @@ pub const ALIGNMENT: usize = 16;
 
 /// The type of a matrix, or of a batch of them, and the places of its cells. All is counted in
 /// elements.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct MatrixLayout {
     /// Its rows and columns.

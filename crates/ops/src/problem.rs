@@ -9,7 +9,7 @@ use crate::task::{SAXPY_SCALE, Shape, Task};
 /// D = alpha * op(A, B) + beta * C + bias. A side whose factor is zero is not read.
 ///
 /// The constructors give `None` if the sizes do not fit together.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Problem {
     pub(crate) op: Op,
     pub(crate) alpha: f32,

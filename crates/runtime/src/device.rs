@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use bytemuck::Pod;
 use cust::stream::Stream;
+use cust::sys::CUstream;
 use warpsmith_device::kernel::{Arch, Kernel, KernelInfo, SafeKernel};
 use warpsmith_device::{Dim3, Launch};
 
@@ -20,6 +21,8 @@ use crate::{
 use crate::{emulator, limits};
 
 /// A GPU or the emulator. Work on it runs in the order in which it was queued.
+///
+/// Every call but [`raw_stream`](Self::raw_stream) leaves the thread's CUDA context as it was.
 #[derive(Clone)]
 pub struct Device {
     pool: Option<Arc<Pool>>,
@@ -115,6 +118,32 @@ impl Device {
     /// library can queue work in order with ours. The emulator has none.
     pub fn raw_stream(&self) -> Result<Option<*mut c_void>> {
         self.as_gpu().map(|gpu| gpu.raw_stream()).transpose()
+    }
+
+    /// Calls `queue` in the GPU's context, so that its calls need not each switch to that and back.
+    pub fn in_context<T, E: From<Error>>(
+        &self,
+        queue: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
+        let _entered = self.as_gpu().map(|gpu| gpu.enter()).transpose()?;
+        queue()
+    }
+
+    /// Like [`in_context`](Self::in_context), with the launches, fills and copies between buffers
+    /// that `queue` makes on this thread going to `stream`. The emulator has no streams, and refuses.
+    ///
+    /// # Safety
+    /// `stream` must be live and of this GPU's primary context, or a default stream. Nothing of
+    /// ours waits for it, so until its work has ended, the device and every buffer of that work must
+    /// live, and no other work may write those buffers, or read those that it writes.
+    pub unsafe fn on_stream<T, E: From<Error>>(
+        &self,
+        stream: CUstream,
+        queue: impl FnOnce() -> Result<T, E>,
+    ) -> Result<T, E> {
+        let gpu = self.as_gpu().ok_or(Error::ForeignStream { ordinal: 0 })?;
+        // SAFETY: the caller's promise.
+        self.in_context(|| unsafe { gpu.diverted(stream, queue) })
     }
 
     /// A buffer of `len` elements, which hold leftovers.

@@ -1,22 +1,60 @@
-//! A `libcuda` that plays the machines which nobody keeps for testing. It runs no kernel: it
-//! describes one card with 1 GB free, and rejects all PTX.
+//! A `libcuda` that plays the machines which nobody keeps for testing. It runs no kernel and copies
+//! no data: it describes one card with 1 GB free, and notes what it is asked to do.
 //!
-//! `FAKE_DRIVER` holds three numbers: the driver's version, the result of `cuInit`, and the card's
-//! compute capability, as in `12040 0 75`.
+//! `FAKE_DRIVER` holds the driver's version, the result of `cuInit`, and the card's compute
+//! capability, as in `12040 0 75`. It rejects all PTX, unless a fourth number is 1.
 #![allow(non_snake_case, reason = "the names are NVIDIA's")]
 
+use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{env, ptr};
 
 const SUCCESS: c_int = 0;
+const INVALID_CONTEXT: c_int = 201;
 const INVALID_PTX: c_int = 218;
+const NOT_FOUND: c_int = 500;
 const DRIVER_MISMATCH: c_int = 803;
 
 const CAPABILITY_MAJOR: c_int = 75;
 const CAPABILITY_MINOR: c_int = 76;
+const MOST_SHARED_BYTES: c_int = 97;
 const JIT_ERROR_LOG: c_uint = 5;
 
 const MEMORY: usize = 1_000_000_000;
+const PRIMARY_CONTEXT: usize = 1;
+
+/// A call's name, the thread's context at the time, and its stream if it queues work.
+type Note = (&'static str, usize, usize);
+
+static NOTES: Mutex<VecDeque<Note>> = Mutex::new(VecDeque::new());
+
+thread_local! {
+    static CONTEXTS: RefCell<Vec<usize>> = const { RefCell::new(Vec::new()) };
+}
+
+fn current() -> usize {
+    CONTEXTS.with_borrow(|stack| stack.last().copied().unwrap_or(0))
+}
+
+fn note(name: &'static str, stream: usize) -> c_int {
+    NOTES.lock().unwrap().push_back((name, current(), stream));
+    SUCCESS
+}
+
+/// An address or a handle that nothing else has, with so many `bytes` behind it.
+fn fresh(bytes: usize) -> usize {
+    static NEXT: AtomicUsize = AtomicUsize::new(1 << 32);
+    NEXT.fetch_add(bytes.next_multiple_of(256), Ordering::Relaxed)
+}
+
+/// The oldest note that has not been taken. The test is built by the same compiler.
+#[unsafe(no_mangle)]
+fn fake_driver_next_note() -> Option<Note> {
+    NOTES.lock().unwrap().pop_front()
+}
 
 fn setting(nth: usize) -> c_int {
     let settings = env::var("FAKE_DRIVER").unwrap_or_default();
@@ -41,6 +79,15 @@ macro_rules! export {
     };
 }
 
+/// Calls that are noted, and then give what follows the arrow, or else success.
+macro_rules! noted {
+    ($(fn $name:ident($($parameter:tt: $type:ty),*) $(on $stream:ident)? $(=> $result:expr)?;)*) => {
+        export! {$(fn $name($($parameter: $type),*) {
+            note(stringify!($name), 0 $(| $stream)?) $(| $result)?
+        })*}
+    };
+}
+
 // In C's calling convention a function may leave out the trailing parameters that it ignores.
 export! {
     fn cuDriverGetVersion(version: &mut c_int) { answer(version, setting(0)) }
@@ -49,16 +96,25 @@ export! {
     fn cuDeviceGet(device: &mut c_int) { answer(device, 0) }
     fn cuDeviceTotalMem_v2(bytes: &mut usize) { answer(bytes, MEMORY) }
     fn cuMemGetInfo_v2(free: &mut usize) { answer(free, MEMORY) }
-    fn cuDevicePrimaryCtxRetain(context: &mut usize) { answer(context, 1) }
+    fn cuDevicePrimaryCtxRetain(context: &mut usize) { answer(context, PRIMARY_CONTEXT) }
     fn cuDevicePrimaryCtxRelease_v2() { SUCCESS }
-    fn cuCtxSetCurrent() { SUCCESS }
-    fn cuStreamCreateWithPriority(stream: &mut usize) { answer(stream, 1) }
-    fn cuStreamSynchronize() { SUCCESS }
-    fn cuStreamDestroy_v2() { SUCCESS }
-    fn cuMemFreeHost() { SUCCESS }
+    fn cuCtxGetCurrent(context: &mut usize) { answer(context, current()) }
 
-    fn cuMemAllocHost_v2(memory: &mut *mut u64, bytes: usize) {
-        answer(memory, vec![0; bytes.div_ceil(8)].leak().as_mut_ptr())
+    fn cuCtxSetCurrent(context: usize) {
+        CONTEXTS.with_borrow_mut(|stack| {
+            stack.pop();
+            stack.extend((context != 0).then_some(context));
+        });
+        SUCCESS
+    }
+
+    fn cuCtxPushCurrent_v2(context: usize) {
+        CONTEXTS.with_borrow_mut(|stack| stack.push(context));
+        note("cuCtxPushCurrent_v2", 0)
+    }
+
+    fn cuCtxPopCurrent_v2(context: &mut usize) {
+        CONTEXTS.with_borrow_mut(Vec::pop).map_or(INVALID_CONTEXT, |top| answer(context, top))
     }
 
     fn cuDeviceGetName(name: *mut c_char) {
@@ -71,6 +127,7 @@ export! {
         answer(value, match attribute {
             CAPABILITY_MAJOR => setting(2) / 10,
             CAPABILITY_MINOR => setting(2) % 10,
+            MOST_SHARED_BYTES if setting(3) == 1 => 227 << 10,
             _ => 40,
         })
     }
@@ -84,8 +141,12 @@ export! {
     }
 
     fn cuModuleLoadDataEx(
-        _: usize, _: usize, count: c_uint, options: *const c_uint, values: *const *mut c_void
+        module: &mut usize, _: usize,
+        count: c_uint, options: *const c_uint, values: *const *mut c_void
     ) {
+        if setting(3) == 1 {
+            return note("cuModuleLoadDataEx", 0) | answer(module, fresh(1));
+        }
         for nth in 0..count as usize {
             // SAFETY: both arrays have `count` entries, and the runtime's log has 8 KB.
             unsafe {
@@ -96,4 +157,38 @@ export! {
         }
         INVALID_PTX
     }
+}
+
+/// A `CUlaunchConfig`, up to its stream.
+#[repr(C)]
+struct LaunchConfig([c_uint; 7], usize);
+
+export! {
+    fn cuLaunchKernelEx(config: &LaunchConfig) { note("cuLaunchKernelEx", config.1) }
+}
+
+noted! {
+    fn cuStreamCreateWithPriority(stream: &mut usize) => answer(stream, fresh(1));
+    fn cuStreamGetCtx(_: usize, context: &mut usize) => answer(context, PRIMARY_CONTEXT);
+    fn cuStreamSynchronize(stream: usize) on stream;
+    fn cuStreamDestroy_v2();
+    fn cuMemAlloc_v2(address: &mut usize, bytes: usize) => answer(address, fresh(bytes));
+    fn cuMemFree_v2();
+    fn cuMemAllocHost_v2(memory: &mut *mut u64, bytes: usize)
+        => answer(memory, vec![0; bytes.div_ceil(8)].leak().as_mut_ptr());
+    fn cuMemFreeHost();
+    fn cuPointerGetAttribute(ordinal: &mut c_int) => answer(ordinal, 0);
+    fn cuMemsetD8Async(_: usize, _: u8, _: usize, stream: usize) on stream;
+    fn cuMemsetD16Async(_: usize, _: u16, _: usize, stream: usize) on stream;
+    fn cuMemsetD32Async(_: usize, _: u32, _: usize, stream: usize) on stream;
+    fn cuMemcpyHtoDAsync_v2(_: usize, _: usize, _: usize, stream: usize) on stream;
+    fn cuMemcpyDtoHAsync_v2(_: usize, _: usize, _: usize, stream: usize) on stream;
+    fn cuModuleGetGlobal_v2() => NOT_FOUND;
+    fn cuModuleGetFunction(function: &mut usize) => answer(function, fresh(1));
+    fn cuModuleUnload();
+    fn cuFuncSetAttribute();
+    fn cuTensorMapEncodeTiled();
+    fn cuLaunchKernel(
+        _: usize, _: u32, _: u32, _: u32, _: u32, _: u32, _: u32, _: u32, stream: usize
+    ) on stream;
 }

@@ -31,7 +31,7 @@ pub struct BusTimes {
 
 impl BusTimes {
     pub(crate) fn measure(gpu: &Arc<Gpu>, bytes: usize) -> Result<Self> {
-        let size = Bytes(bytes as u128);
+        let (_entered, size) = (gpu.enter()?, Bytes(bytes as u128));
         let mut memory = GpuMemory::new(gpu, size)?;
         let mut pageable: Vec<u8> =
             bytemuck::try_zeroed_vec(bytes).map_err(|()| Error::HostAllocation(size))?;

@@ -53,8 +53,7 @@ pub fn fill(gpu: &Gpu, modules: &[String]) {
 }
 
 fn compile(gpu: &Gpu, calls: &Calls, ptx: &str) {
-    // Asking for the stream puts this thread in the GPU's context.
-    let (Ok(ptx), Ok(_)) = (CString::new(ptx), gpu.raw_stream()) else { return };
+    let (Ok(ptx), Ok(_entered)) = (CString::new(ptx), gpu.enter()) else { return };
     let [mut library, mut module, none] = [ptr::null_mut(); 3];
     // SAFETY: this thread is in the GPU's context, and only a library that loaded is used.
     unsafe {

@@ -1,5 +1,6 @@
 //! The GPU's own clock.
 
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,7 +11,7 @@ use crate::Result;
 
 /// A point in a GPU's queue, which notes the time when the GPU passes it.
 pub struct Marker {
-    event: Event,
+    event: ManuallyDrop<Event>,
     gpu: Arc<Gpu>,
 }
 
@@ -19,7 +20,7 @@ impl Marker {
         gpu.call("record a time", || {
             let event = Event::new(EventFlags::DEFAULT)?;
             event.record(&gpu.stream)?;
-            Ok(Self { event, gpu: gpu.clone() })
+            Ok(Self { event: ManuallyDrop::new(event), gpu: gpu.clone() })
         })
     }
 
@@ -29,5 +30,13 @@ impl Marker {
             self.event.elapsed_time_f32(&start.event)
         })?;
         Ok(Duration::from_secs_f64(f64::from(milliseconds).max(0.0) / 1e3))
+    }
+}
+
+impl Drop for Marker {
+    fn drop(&mut self) {
+        let _entered = self.gpu.enter();
+        // SAFETY: nothing uses it after this.
+        unsafe { ManuallyDrop::drop(&mut self.event) };
     }
 }

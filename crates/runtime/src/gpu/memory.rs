@@ -48,7 +48,7 @@ impl GpuMemory {
     pub unsafe fn borrowed(gpu: &Arc<Gpu>, address: usize, len: usize) -> Result<Option<Self>> {
         let (mut ordinal, which) =
             (-1, sys::CUpointer_attribute::CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL);
-        gpu.raw_stream()?;
+        let _entered = gpu.enter()?;
         // SAFETY: that attribute is an `int`. If the call fails, it stays as it is.
         unsafe { sys::cuPointerGetAttribute((&raw mut ordinal).cast(), which, address as _) };
         let memory = Self { buffer: slice_at(address, len), allocation: None, gpu: gpu.clone() };
@@ -88,12 +88,13 @@ impl GpuMemory {
             return self.write(&element.repeat(self.len() / element.len()));
         }
         let Self { buffer, gpu, .. } = self;
-        // SAFETY: all other work on the buffer is queued on the same stream.
+        let stream = gpu.queue();
+        // SAFETY: all other work on the buffer is queued on the same stream, or ordered with it.
         gpu.call("fill memory", || unsafe {
             match *element {
-                [a, b] => buffer.set_16_async(u16::from_ne_bytes([a, b]), &gpu.stream),
-                [a, b, c, d] => buffer.set_32_async(u32::from_ne_bytes([a, b, c, d]), &gpu.stream),
-                _ => buffer.set_8_async(element[0], &gpu.stream),
+                [a, b] => buffer.set_16_async(u16::from_ne_bytes([a, b]), &stream),
+                [a, b, c, d] => buffer.set_32_async(u32::from_ne_bytes([a, b, c, d]), &stream),
+                _ => buffer.set_8_async(element[0], &stream),
             }
         })
     }
@@ -102,7 +103,7 @@ impl GpuMemory {
     pub fn copy_from(&mut self, other: &Self) -> Result<()> {
         let Self { buffer, gpu, .. } = self;
         // SAFETY: all other work on both is queued on the same stream, and is waited for by `drop`.
-        gpu.call("copy memory", || unsafe { buffer.async_copy_from(&other.buffer, &gpu.stream) })
+        gpu.call("copy memory", || unsafe { buffer.async_copy_from(&other.buffer, &gpu.queue()) })
     }
 
     pub fn write(&mut self, from: &[u8]) -> Result<()> {
@@ -133,8 +134,10 @@ impl GpuMemory {
 impl Drop for GpuMemory {
     fn drop(&mut self) {
         // Queued kernels may still use it. If the wait fails, the next call reports the same error.
-        if self.allocation.is_some() {
+        if let Some(allocation) = self.allocation.take() {
+            let _entered = self.gpu.enter();
             let _ = self.gpu.synchronize();
+            drop(allocation);
         }
     }
 }

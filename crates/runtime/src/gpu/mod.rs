@@ -10,6 +10,7 @@ mod marker;
 mod memory;
 mod modules;
 mod panics;
+mod primary;
 mod staging;
 mod tensor_map;
 

@@ -1,11 +1,10 @@
 //! Hands PTX to the driver, which compiles it for the card, and launches its kernels.
 
-use std::collections::HashMap;
 use std::ffi::{CStr, CString, c_void};
-use std::ptr;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, PoisonError, RwLock};
+use std::{mem, ptr};
 
-use cust::error::{CudaError, CudaResult};
+use cust::error::CudaError;
 use cust::function::{Function, FunctionAttribute};
 use cust::module::Module;
 use cust::sys::{self, CUfunction_attribute, CUjit_option};
@@ -23,24 +22,38 @@ const DEFAULT_SHARED_BYTES: u32 = 48 << 10;
 /// and waits for its first launch.
 pub struct Modules {
     ptx: Source,
-    loaded: Mutex<Loaded>,
-    // Last, so that the modules are unloaded while their context lives.
+    /// Nobody holds this while the driver compiles, so that other threads can launch meanwhile. A
+    /// program has a few dozen kernels at most, and comparing their names beats hashing one.
+    loaded: RwLock<Vec<Loaded>>,
     gpu: Arc<Gpu>,
 }
 
-/// By each kernel's Rust module and name.
-type Loaded = HashMap<(&'static str, &'static str), Compiled>;
+struct Loaded {
+    /// The kernel's name and its Rust module.
+    key: (&'static str, &'static str),
+    entry: Entry,
+    _module: Arc<Module>,
+}
 
-#[derive(Clone)]
-struct Compiled {
-    module: Arc<Module>,
+/// All that a launch needs. It is valid for as long as the [`Modules`].
+#[derive(Clone, Copy)]
+struct Entry {
+    function: usize,
     /// Whether it waits for the kernel before it by itself, and so may be launched early.
     is_dependent: bool,
 }
 
+impl Entry {
+    fn function(&self) -> Function<'_> {
+        // SAFETY: cust has no constructor for it, but a `Function` holds only that handle.
+        unsafe { mem::transmute::<sys::CUfunction, Function>(self.function as _) }
+    }
+}
+
 enum Source {
     Ours(Ptx),
-    Foreign(Arc<Module>),
+    /// It is `None` only while the modules are dropped.
+    Foreign(Option<Arc<Module>>),
 }
 
 /// What a kernel takes of an SM.
@@ -57,30 +70,24 @@ pub struct Occupancy {
 
 impl Modules {
     pub fn new(gpu: &Arc<Gpu>, ptx: Ptx) -> Self {
-        Self { ptx: Source::Ours(ptx), loaded: Mutex::default(), gpu: gpu.clone() }
+        Self { ptx: Source::Ours(ptx), loaded: RwLock::default(), gpu: gpu.clone() }
     }
 
     pub fn foreign(gpu: &Arc<Gpu>, arch: Arch, ptx: &str) -> Result<Self> {
-        let ptx = Source::Foreign(load(gpu, arch, ptx)?.into());
-        Ok(Self { ptx, loaded: Mutex::default(), gpu: gpu.clone() })
+        let ptx = Source::Foreign(Some(load(gpu, arch, ptx)?.into()));
+        Ok(Self { ptx, loaded: RwLock::default(), gpu: gpu.clone() })
     }
 
     pub fn compile(&self, kernels: &[KernelInfo]) -> Result<()> {
-        if let Source::Ours(ptx) = &self.ptx {
-            let is_needed = |kernel: &&KernelInfo| {
-                !self.loaded().contains_key(&(kernel.module, kernel.name))
-                    && self.gpu.info.check_runs(kernel.name, kernel.arch).is_ok()
-            };
-            let text = |kernel: &KernelInfo| self.text_of(ptx, kernel).map(|(text, _)| text);
-            let texts: Vec<_> = kernels.iter().filter(is_needed).filter_map(text).collect();
+        let runs = |kernel: &KernelInfo| self.gpu.info.check_runs(kernel.name, kernel.arch);
+        let Source::Ours(ptx) = &self.ptx else { return kernels.iter().try_for_each(runs) };
+        let is_needed = |kernel: &&KernelInfo| self.find(kernel).is_none() && runs(kernel).is_ok();
+        let text = |kernel: &KernelInfo| self.text_of(ptx, kernel).map(|(text, _)| text);
+        let texts: Vec<_> = kernels.iter().filter(is_needed).filter_map(text).collect();
+        if !texts.is_empty() {
             jit_cache::fill(&self.gpu, &texts);
         }
-        kernels.iter().try_for_each(|kernel| self.module_of(kernel).map(drop))
-    }
-
-    /// Nobody holds this while the driver compiles, so that other threads can launch meanwhile.
-    fn loaded(&self) -> MutexGuard<'_, Loaded> {
-        self.loaded.lock().unwrap_or_else(PoisonError::into_inner)
+        kernels.iter().try_for_each(|kernel| self.entry_of(kernel).map(drop))
     }
 
     /// The PTX of a kernel for this card, and whether that is for a dependent launch.
@@ -90,22 +97,43 @@ impl Modules {
         Some(waiting.flatten().map_or((text, false), |text| (text, true)))
     }
 
-    fn module_of(&self, kernel: &KernelInfo) -> Result<Compiled> {
+    fn find(&self, kernel: &KernelInfo) -> Option<Entry> {
+        let loaded = self.loaded.read().unwrap_or_else(PoisonError::into_inner);
+        loaded.iter().find(|it| it.key == (kernel.name, kernel.module)).map(|it| it.entry)
+    }
+
+    fn entry_of(&self, kernel: &KernelInfo) -> Result<Entry> {
+        self.find(kernel).map_or_else(|| self.load_entry(kernel), Ok)
+    }
+
+    /// Two threads may both do this for one kernel. Both modules are then kept, and the first used.
+    fn load_entry(&self, kernel: &KernelInfo) -> Result<Entry> {
         let &KernelInfo { name, arch, .. } = kernel;
+        let missing = || Error::NoPtx { kernel: name, arch };
         self.gpu.info.check_runs(name, arch)?;
-        let ptx = match &self.ptx {
-            Source::Ours(ptx) => ptx,
-            Source::Foreign(module) => {
-                return Ok(Compiled { module: module.clone(), is_dependent: false });
+        let _entered = self.gpu.enter()?;
+        let (module, is_dependent) = match &self.ptx {
+            Source::Ours(ptx) => {
+                let (text, is_dependent) = self.text_of(ptx, kernel).ok_or_else(missing)?;
+                (Arc::new(load(&self.gpu, arch, &text)?), is_dependent)
             }
+            Source::Foreign(module) => (module.clone().ok_or_else(missing)?, false),
         };
-        if let Some(module) = self.loaded().get(&(kernel.module, name)) {
-            return Ok(module.clone());
+        // A driver that loads lazily puts the code on the card only now.
+        let found = self.gpu.call("load a kernel", || match module.get_function(name) {
+            Err(CudaError::NotFound) => Ok(None),
+            other => other.map(|function| Some(function.to_raw())),
+        })?;
+        let (function, shared_bytes) = (found.ok_or_else(missing)?, kernel.shared_bytes());
+        if shared_bytes > DEFAULT_SHARED_BYTES {
+            let limit = CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+            // SAFETY: the function is loaded. If this fails, so does a launch.
+            unsafe { sys::cuFuncSetAttribute(function, limit, shared_bytes as i32) };
         }
-        let (text, is_dependent) =
-            self.text_of(ptx, kernel).ok_or(Error::NoPtx { kernel: name, arch })?;
-        let compiled = Compiled { module: load(&self.gpu, arch, &text)?.into(), is_dependent };
-        Ok(self.loaded().entry((kernel.module, name)).or_insert(compiled).clone())
+        let entry = Entry { function: function as usize, is_dependent };
+        let loaded = Loaded { key: (name, kernel.module), entry, _module: module };
+        self.loaded.write().unwrap_or_else(PoisonError::into_inner).push(loaded);
+        Ok(entry)
     }
 
     /// # Safety
@@ -117,10 +145,12 @@ impl Modules {
         args: &[*mut c_void],
     ) -> Result<()> {
         let (grid, block) = ((grid.x, grid.y, grid.z), (block.x, block.y, block.z));
-        let (stream, shared_bytes) = (&self.gpu.stream, kernel.shared_bytes());
+        let (entry, stream) = (self.entry_of(kernel)?, &self.gpu.queue());
+        let (function, shared_bytes) = (&entry.function(), kernel.shared_bytes());
         // SAFETY: the caller's promise, and a dependent kernel has its wait.
-        self.with_function(kernel, "launch a kernel", |function, is_dependent| unsafe {
-            if is_dependent && dependent::launch(stream, function, (launch, shared_bytes), args) {
+        self.gpu.call("launch a kernel", || unsafe {
+            let shape = (launch, shared_bytes);
+            if entry.is_dependent && dependent::launch(stream, function, shape, args) {
                 return Ok(());
             }
             stream.launch(function, grid, block, shared_bytes, args)
@@ -128,7 +158,9 @@ impl Modules {
     }
 
     pub fn occupancy(&self, kernel: &KernelInfo, block: Dim3) -> Result<Occupancy> {
-        self.with_function(kernel, "work out a kernel's occupancy", |function, _| {
+        let entry = self.entry_of(kernel)?;
+        self.gpu.call("work out a kernel's occupancy", || {
+            let function = entry.function();
             let registers = function.get_attribute(FunctionAttribute::NumRegisters)?.unsigned_abs();
             let (sides, shared_bytes) =
                 ((block.x, block.y, block.z), kernel.shared_bytes() as usize);
@@ -142,36 +174,17 @@ impl Modules {
             })
         })
     }
-
-    fn with_function<T>(
-        &self,
-        kernel: &KernelInfo,
-        action: &'static str,
-        call: impl FnOnce(&Function, bool) -> CudaResult<T>,
-    ) -> Result<T> {
-        let &KernelInfo { name, arch, .. } = kernel;
-        let Compiled { module, is_dependent } = self.module_of(kernel)?;
-        let outcome = self.gpu.call(action, || {
-            let function = match module.get_function(name) {
-                Err(CudaError::NotFound) => return Ok(None),
-                other => other?,
-            };
-            let shared_bytes = kernel.shared_bytes();
-            if shared_bytes > DEFAULT_SHARED_BYTES {
-                let limit = CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
-                // SAFETY: the function is loaded. If this fails, so does a launch.
-                unsafe { sys::cuFuncSetAttribute(function.to_raw(), limit, shared_bytes as i32) };
-            }
-            call(&function, is_dependent).map(Some)
-        })?;
-        outcome.ok_or(Error::NoPtx { kernel: name, arch })
-    }
 }
 
 impl Drop for Modules {
     fn drop(&mut self) {
+        let _entered = self.gpu.enter();
         // Their kernels may still be queued. If the wait fails, the next call reports the same error.
         let _ = self.gpu.synchronize();
+        self.loaded = RwLock::default();
+        if let Source::Foreign(module) = &mut self.ptx {
+            *module = None;
+        }
     }
 }
 

@@ -42,7 +42,7 @@ impl TileLayout {
         let swizzle = (swizzle / 16).max(1).ilog2() as c_int;
         let (sides, pitch) = ([cols as u64, rows as u64], [(cols * element_bytes) as u64]);
         let (tile, mut result) = ([tile.1 as u32, tile.0 as u32], Aligned([0; _]));
-        gpu.raw_stream()?;
+        let _entered = gpu.enter()?;
         let encode = ENCODE.ok_or_else(|| failed("that takes CUDA 12.0".into()))?;
         #[rustfmt::skip]
         // SAFETY: the driver checks every argument.
