@@ -40,22 +40,22 @@ impl Call<'_> {
     pub fn check_output(&self) -> Result<()> {
         let (memory, layout) = &self.output;
         layout.check_cells_are_apart().map_err(Error::of_ops)?;
-        self.check_clear_of_inputs("the output", memory.as_source().shared_span(*layout))
+        self.check_clear_of_inputs("the output", &memory.as_source().shared_span(*layout))
     }
 
     /// Checks that a workspace at these `addresses` lies clear of every operand.
     pub fn check_workspace(&self, addresses: Range<usize>) -> Result<()> {
+        self.check_clear_of_inputs("the workspace", &addresses)?;
         let (memory, layout) = &self.output;
         if overlap(&memory.as_source().shared_span(*layout), &addresses) {
             return Err(Error::BadView("the workspace overlaps the output".into()));
         }
-        self.check_clear_of_inputs("the workspace", addresses)
+        Ok(())
     }
 
-    fn check_clear_of_inputs(&self, what: &str, written: Range<usize>) -> Result<()> {
+    fn check_clear_of_inputs(&self, what: &str, written: &Range<usize>) -> Result<()> {
         for (name, input) in INPUTS.into_iter().zip(self.inputs) {
-            if input.is_some_and(|(memory, layout)| overlap(&memory.shared_span(layout), &written))
-            {
+            if input.is_some_and(|(memory, layout)| overlap(&memory.shared_span(layout), written)) {
                 return Err(Error::BadView(format!("{what} overlaps an input, {name}")));
             }
         }

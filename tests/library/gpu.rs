@@ -16,7 +16,6 @@ pub fn beside_others() -> Vec<Case> {
     cases![
         threads_share_the_scratch_of_the_tuned_kernels,
         it_works_on_the_callers_buffers_and_stream,
-        the_work_on_a_cust_buffer_ends_with_its_borrow,
         the_emulator_plays_this_card_as_it_is,
         a_breakdown_names_the_repaired_cells_in_any_layout,
         a_card_opened_twice_is_two_devices,
@@ -24,7 +23,11 @@ pub fn beside_others() -> Vec<Case> {
 }
 
 pub fn alone() -> Vec<Case> {
-    cases![ten_thousand_calls_leave_memory_flat, a_full_card_takes_a_leaner_kernel_and_recovers]
+    cases![
+        the_work_on_a_cust_buffer_ends_with_its_borrow,
+        ten_thousand_calls_leave_memory_flat,
+        a_full_card_takes_a_leaner_kernel_and_recovers
+    ]
 }
 
 fn threads_share_the_scratch_of_the_tuned_kernels(device: &Device) {
@@ -80,28 +83,29 @@ fn it_works_on_the_callers_buffers_and_stream(_: &Device) {
 fn the_work_on_a_cust_buffer_ends_with_its_borrow(_: &Device) {
     const SIDE: usize = 4096;
     let _context = cust::quick_init().unwrap();
-    // cust's copies do not wait for a stream of this kind.
-    let stream = Arc::new(Stream::new(StreamFlags::NON_BLOCKING, None).unwrap());
+    let stream = Arc::new(Stream::new(StreamFlags::DEFAULT, None).unwrap());
     let device = Device::gpu_on_stream(0, stream.clone()).unwrap();
     let ones = device.upload(SIDE, SIDE, &vec![1.0_f32; SIDE * SIDE]).unwrap();
     let (mut busy, mut c) = (device.zeros(SIDE, SIDE).unwrap(), DeviceBuffer::zeroed(1).unwrap());
-    let mut read_after_the_call = |waits| {
+    let mut is_idle_after_the_call = |waits| {
         c.copy_from(&[0.0]).unwrap();
-        for _ in 0..300 {
+        // Tens of milliseconds of work, in too few launches to fill the queue and block.
+        for _ in 0..60 {
             device.gemm(1.0, &ones, &ones, 0.0, &mut busy).unwrap();
         }
         let view = MatrixMut::<f32>::from_cust(&mut c, 1, 1, 1).unwrap();
-        // SAFETY: the copy below races on purpose, and any bits that it gets are an f32.
+        // SAFETY: the stream is waited for before the buffer is used again.
         let view = if waits { view } else { unsafe { view.without_wait() } };
         device.saxpy(5.0, ones.view().block(..1, ..1).unwrap(), view).unwrap();
-        let read = c.as_host_vec().unwrap();
+        // SAFETY: the stream is live.
+        let status = unsafe { cust::sys::cuStreamQuery(stream.as_inner()) };
         stream.synchronize().unwrap();
         assert_eq!(c.as_host_vec().unwrap(), [5.0]);
-        read
+        status == cust::sys::CUresult::CUDA_SUCCESS
     };
-    assert_eq!(read_after_the_call(true), [5.0]);
-    // Other tests can make the whole GPU wait, and so hide the race now and then.
-    assert!((0..20).any(|_| read_after_the_call(false) == [0.0]), "`without_wait` waits");
+    // The first round loads the kernels, which can wait by itself.
+    assert!(is_idle_after_the_call(true) && is_idle_after_the_call(true));
+    assert!((0..5).any(|_| !is_idle_after_the_call(false)), "`without_wait` waits");
 }
 
 fn the_emulator_plays_this_card_as_it_is(_: &Device) {
@@ -180,9 +184,10 @@ fn a_full_card_takes_a_leaner_kernel_and_recovers(device: &Device) {
     let ballast: Matrix = device.zeros(1, (free_on_gpu() - 100_000_000) / 4).unwrap();
     device.gemm(1.0, &a, &a, 0.0, &mut c).unwrap();
     assert!(is_product(&c));
-    for outcome in [device.matmul(&a, &a).map(drop), device.gemm(2.0, a.t(), &a, 1.0, &mut c)] {
-        assert!(matches!(outcome, Err(Error::OutOfMemory { .. })), "{outcome:?}");
-    }
+    let outcome = device.matmul(&a, &a);
+    assert!(matches!(outcome, Err(Error::OutOfMemory { .. })), "{outcome:?}");
+    // Neither a transpose nor beta needs scratch memory.
+    device.gemm(2.0, a.t(), &a, -1.0, &mut c).unwrap();
     assert!(is_product(&c));
     check_gemm::<f32>(device, [50, 60, 70], (2.0, 1.0), &mut rng(0));
 

@@ -5,10 +5,15 @@
 #[cfg(feature = "ndarray")]
 mod arrays;
 mod cards;
+#[cfg(target_os = "linux")]
+mod driver;
 mod gpu;
 mod misuse;
 mod model;
+mod operand;
 mod operations;
+mod products;
+mod streams;
 
 use std::process::ExitCode;
 use std::sync::{PoisonError, RwLock};
@@ -32,6 +37,7 @@ static MACHINE: RwLock<()> = RwLock::new(());
 fn main() -> ExitCode {
     let anywhere = [
         operations::all(),
+        products::all(),
         misuse::all(),
         #[cfg(feature = "ndarray")]
         arrays::all(),
@@ -45,8 +51,13 @@ fn main() -> ExitCode {
         }
         trials.push(on_gpu(case, false));
     }
+    #[cfg(target_os = "linux")]
+    trials.extend(driver::all());
     trials.extend(gpu::beside_others().into_iter().map(|case| on_gpu(case, false)));
+    trials.extend(products::large().into_iter().map(|case| on_gpu(case, false)));
     trials.extend(gpu::alone().into_iter().map(|case| on_gpu(case, true)));
+    // cust's streams all order with the default one, which no thread may use during a capture.
+    trials.extend(streams::all().into_iter().map(|case| on_gpu(case, true)));
     libtest_mimic::run(&Arguments::from_args(), trials).exit_code()
 }
 

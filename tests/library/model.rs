@@ -10,13 +10,22 @@ pub fn rng(seed: u64) -> Rng {
     Rng::seed_from_u64(seed)
 }
 
-pub trait Number: Element + Into<f32> {
+pub fn is_gpu(device: &Device) -> bool {
+    device.name() != "CPU" && !device.name().starts_with("emulat")
+}
+
+pub trait Number: Element + Into<f32> + std::fmt::Debug {
+    /// The most by which a result's last rounding changes it, as a share of it.
+    const ROUNDING: f64;
+
     fn of(value: f32) -> Self;
 }
 
 macro_rules! numbers {
-    ($($number:ty: $of:expr;)*) => {$(
+    ($($number:ty: $of:expr, $bits:literal;)*) => {$(
         impl Number for $number {
+            const ROUNDING: f64 = 1.0 / (1 << $bits) as f64;
+
             fn of(value: f32) -> Self {
                 $of(value)
             }
@@ -25,9 +34,9 @@ macro_rules! numbers {
 }
 
 numbers! {
-    f32: f32::from;
-    f16: f16::from_f32;
-    bf16: bf16::from_f32;
+    f32: f32::from, 24;
+    f16: f16::from_f32, 11;
+    bf16: bf16::from_f32, 8;
 }
 
 /// A block of a larger matrix, perhaps transposed. Its values are small integers, which leave

@@ -5,7 +5,7 @@ use std::thread;
 use rand::RngExt;
 use warpsmith::{Arithmetic, Device, Matrix, bf16, f16};
 
-use crate::model::{Model, Number, check_gemm, dot, rng};
+use crate::model::{Model, Number, check_gemm, dot, is_gpu, rng};
 use crate::{Case, cases};
 
 pub fn all() -> Vec<Case> {
@@ -110,7 +110,7 @@ fn empty_matrices_may_have_any_other_side(device: &Device) {
 
 fn plain_arithmetic_returns_a_times_the_identity_exactly(device: &Device) {
     // On a GPU this is large enough for a split kernel to be the fastest.
-    let (side, rng) = (if is_gpu(device) { 2000 } else { 40 }, &mut rng(4));
+    let (side, rng) = (if is_gpu(device) { 2048 } else { 40 }, &mut rng(4));
     let values: Vec<f32> = (0..side * side).map(|_| rng.random::<f64>() as f32).collect();
     let identity: Vec<f32> =
         (0..side * side).map(|nth| f32::from(nth / side == nth % side)).collect();
@@ -144,8 +144,4 @@ fn threads_share_a_device(device: &Device) {
             });
         }
     });
-}
-
-fn is_gpu(device: &Device) -> bool {
-    device.name() != "CPU" && !device.name().starts_with("emulat")
 }
