@@ -1,5 +1,5 @@
-//! What one call costs its caller, by the host's clock: until the device is done, and until the call
-//! returns.
+//! What one call costs its caller, by the host's clock: until the device is done, and until the
+//! call returns.
 //!
 //! `cargo run --release --example timing [N]`
 

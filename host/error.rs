@@ -106,7 +106,7 @@ impl Error {
             Self::ShortWorkspace { .. } => "give it at least `Plan::workspace_bytes`",
             Self::WrongLength { .. } => "give rows * columns values, row by row",
             Self::BadView(_) => {
-                "keep it inside memory of its own, with strides that step over whole rows or matrices"
+                "keep it inside memory of its own, with strides of whole rows or matrices"
             }
             Self::WrongDevice => {
                 "use one `Device` or its clones throughout, and make cust's objects on that GPU"

@@ -10,8 +10,8 @@ use crate::element::Element;
 use crate::error::{Error, Result};
 use crate::view::{MatrixMut, MatrixRef};
 
-/// The right side of D = alpha * A * B + beta * C + bias, for [`Device::compute`](crate::Device::compute)
-/// or a [`Plan`](crate::Plan).
+/// The right side of D = alpha * A * B + beta * C + bias, for
+/// [`Device::compute`](crate::Device::compute) or a [`Plan`](crate::Plan).
 ///
 /// If D is a [batch](MatrixRef::batched), each of the others is a batch as long, or one matrix
 /// that serves every product.

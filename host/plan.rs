@@ -17,8 +17,8 @@ use crate::workspace::Workspace;
 /// The kernels and launches of one product, from [`Device::plan`](crate::Device::plan).
 ///
 /// It keeps no operand. A run takes any with the same factors, type, sizes and strides, the same
-/// ones prepared, and each as far past a multiple of 16 bytes. A run allocates nothing on the device
-/// and loads no code, so a CUDA graph can capture it.
+/// ones prepared, and each as far past a multiple of 16 bytes. A run allocates nothing on the
+/// device and loads no code, so a CUDA graph can capture it.
 pub struct Plan {
     form: Form,
     problem: Problem,

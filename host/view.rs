@@ -117,7 +117,8 @@ macro_rules! views {
             /// the heads of attention do. Inputs may also overlap, and a stride of 0 repeats one.
             pub fn batched(self, count: usize, stride: usize) -> Result<Self> {
                 let len = self.memory.as_source().len(size_of::<T>());
-                Ok(Self::new(self.memory, self.layout.batched(count, stride, len).map_err(Error::of_ops)?))
+                let layout = self.layout.batched(count, stride, len).map_err(Error::of_ops)?;
+                Ok(Self::new(self.memory, layout))
             }
 
             /// Some of its rows and columns, or of each matrix of its batch.

@@ -130,12 +130,12 @@ impl Device {
     }
 
     /// Like [`in_context`](Self::in_context), with the launches, fills and copies between buffers
-    /// that `queue` makes on this thread going to `stream`. The emulator has no streams, and refuses.
+    /// that `queue` makes on this thread going to `stream`. The emulator refuses: it has none.
     ///
     /// # Safety
     /// `stream` must be live and of this GPU's primary context, or a default stream. Nothing of
-    /// ours waits for it, so until its work has ended, the device and every buffer of that work must
-    /// live, and no other work may write those buffers, or read those that it writes.
+    /// ours waits for it, so until its work has ended, the device and every buffer of that work
+    /// must live, and no other work may write those buffers, or read those that it writes.
     pub unsafe fn on_stream<T, E: From<Error>>(
         &self,
         stream: CUstream,
