@@ -12,7 +12,7 @@ use crate::op::Op;
 use crate::problem::Problem;
 
 /// The caller's choices. The default leaves them all to the plan.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Options {
     /// This kernel and no other.
     pub kernel: Option<&'static Kernel>,
