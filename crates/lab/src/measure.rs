@@ -13,17 +13,15 @@ use crate::baselines::{self, Baseline, DeviceCopy};
 use crate::error::{Error, Result};
 use crate::job::Job;
 use crate::memory;
-use crate::timing::{self, Effort};
+use crate::timing;
 use crate::verify::{self, Accuracy};
 use crate::workload::Workload;
 
-pub use crate::timing::Times;
+pub use crate::timing::{Effort, Times};
 
 /// Long enough for the clocks to rise from idling.
 const WARM_UP: Effort =
     Effort { least_rounds: 1, most_rounds: 100, budget: Duration::from_millis(20) };
-const TIMED: Effort =
-    Effort { least_rounds: 3, most_rounds: 61, budget: Duration::from_millis(200) };
 
 /// A GPU, ready for measurements.
 pub struct Bench {
@@ -146,6 +144,17 @@ impl Bench {
     pub(crate) fn time(
         &mut self,
         count: usize,
+        queue: impl FnMut(usize) -> Result<()>,
+        progress: &Progress,
+    ) -> Result<Vec<Times>> {
+        self.time_for(Effort::FULL, count, queue, progress)
+    }
+
+    /// The same, with any `effort`.
+    pub(crate) fn time_for(
+        &mut self,
+        effort: Effort,
+        count: usize,
         mut queue: impl FnMut(usize) -> Result<()>,
         progress: &Progress,
     ) -> Result<Vec<Times>> {
@@ -154,7 +163,7 @@ impl Bench {
             timing::in_turns(&device, (count, &mut queue), effort, || self.evict(), progress)
         };
         time(WARM_UP)?;
-        time(TIMED)
+        time(effort)
     }
 
     /// This also keeps the GPU busy while the next call is queued, so that the host's share of a

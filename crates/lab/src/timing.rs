@@ -8,12 +8,22 @@ use warpsmith_runtime::{Device, Timing};
 use crate::error::Result;
 
 /// How long to go on.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub struct Effort {
+    /// So many rounds, however long they take.
     pub least_rounds: usize,
+    /// No more, however short they are.
     pub most_rounds: usize,
     /// Beyond the least, no round starts after this much time.
     pub budget: Duration,
+}
+
+impl Effort {
+    /// That of every published figure.
+    pub const FULL: Self =
+        Self { least_rounds: 3, most_rounds: 61, budget: Duration::from_millis(200) };
+    /// Enough to rank many contenders.
+    pub const SHORT: Self = Self { most_rounds: 9, ..Self::FULL };
 }
 
 /// The times of several calls.

@@ -1,13 +1,14 @@
 //! cuBLAS in its default mode: SGEMM for f32, and for 16 bits GemmEx with sums in f32. And
-//! GemmEx with leave to round f32 inputs to TF32, which is what people turn on for speed.
+//! GemmEx with leave to round f32 inputs to TF32, which is what people turn on for speed. A batch
+//! goes to the strided form of each.
 
 use std::ffi::{c_int, c_void};
 use std::ptr;
 
 use libloading::Library;
 use warpsmith_base::Dtype;
-use warpsmith_ops::Shape;
-use warpsmith_runtime::{Buffer, Device};
+use warpsmith_ops::MatrixLayout;
+use warpsmith_runtime::{self as runtime, Buffer, Device};
 
 use super::baseline::Baseline;
 use crate::error::Result;
@@ -31,10 +32,26 @@ type GemmEx = unsafe extern "system" fn(
     &f32, usize, c_int, c_int,                       // beta, and C with its type and stride
     c_int, c_int,                                    // the type of the sums, and the algorithm
 ) -> c_int;
+#[rustfmt::skip]
+type SgemmBatched = unsafe extern "system" fn(
+    Handle, c_int, c_int, c_int, c_int, c_int, &f32, // as for SGEMM, up to alpha
+    usize, c_int, i64, usize, c_int, i64,            // each matrix also has its batch's stride
+    &f32, usize, c_int, i64,
+    c_int,                                           // the count
+) -> c_int;
+#[rustfmt::skip]
+type GemmBatchedEx = unsafe extern "system" fn(
+    Handle, c_int, c_int, c_int, c_int, c_int, &f32,    // as for GemmEx, up to alpha
+    usize, c_int, c_int, i64, usize, c_int, c_int, i64, // each matrix also has its batch's stride
+    &f32, usize, c_int, c_int, i64,
+    c_int, c_int, c_int,                                // the count, then as for GemmEx
+) -> c_int;
 
 pub const SGEMM: &str = "cuBLAS SGEMM";
 pub const TF32: &str = "cuBLAS TF32";
 
+const AS_STORED: c_int = 0;
+const TRANSPOSED: c_int = 1;
 const F32: c_int = 0;
 const F16: c_int = 2;
 const BF16: c_int = 14;
@@ -42,13 +59,13 @@ const SUMS_IN_F32: c_int = 68;
 const PRODUCTS_IN_TF32: c_int = 77;
 const BEST_ALGORITHM: c_int = -1;
 
+/// A handle that queues on our stream.
 pub struct Cublas {
-    shape: Shape,
-    dtype: Dtype,
-    rounds_to_tf32: bool,
-    gemm_ex: GemmEx,
     handle: Handle,
     sgemm: Sgemm,
+    gemm_ex: GemmEx,
+    sgemm_batched: SgemmBatched,
+    gemm_batched_ex: GemmBatchedEx,
     destroy: Destroy,
     /// Keeps the handle's context and stream alive.
     device: Device,
@@ -56,6 +73,28 @@ pub struct Cublas {
 
 // SAFETY: a handle may be used from any thread.
 unsafe impl Send for Cublas {}
+
+/// D = A * B + beta * D, as cuBLAS is told it. That is column-major, so it sees each matrix
+/// transposed, and computes D' = B' * A'.
+#[derive(Clone, Copy, Debug)]
+pub struct Call {
+    /// Its m, n and k, which are our N, M and K.
+    sides: [c_int; 3],
+    count: c_int,
+    /// Of our A, B and D.
+    matrices: [Stored; 3],
+    beta: f32,
+    dtype: Dtype,
+    rounds_to_tf32: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Stored {
+    layout: MatrixLayout,
+    operation: c_int,
+    leading: c_int,
+    batch_stride: i64,
+}
 
 pub fn library() -> Option<&'static Library> {
     super::libraries::open(if cfg!(windows) {
@@ -69,76 +108,126 @@ pub fn name(dtype: Dtype) -> &'static str {
     if dtype == Dtype::F32 { SGEMM } else { "cuBLAS GemmEx" }
 }
 
+impl Call {
+    /// For the layouts of a product's problem. It is `None` if there is nothing to multiply, or if
+    /// cuBLAS has no words for them: it counts in `int`, and D must be row-major.
+    pub fn new(layouts @ [a, _, d]: [MatrixLayout; 3], beta: f32) -> Option<Self> {
+        let positive = |len: usize| c_int::try_from(len).ok().filter(|&len| len > 0);
+        let [of_a, of_b, of_d] = layouts.map(Stored::new);
+        Some(Self {
+            sides: [positive(d.size.cols)?, positive(d.size.rows)?, positive(a.size.cols)?],
+            count: positive(d.count)?,
+            matrices: [of_a?, of_b?, of_d.filter(|d| d.operation == AS_STORED)?],
+            beta,
+            dtype: d.dtype,
+            rounds_to_tf32: false,
+        })
+    }
+
+    pub fn in_tf32(self) -> Self {
+        Self { rounds_to_tf32: true, ..self }
+    }
+
+    fn name(&self) -> &'static str {
+        if self.rounds_to_tf32 { TF32 } else { name(self.dtype) }
+    }
+}
+
+impl Stored {
+    fn new(layout: MatrixLayout) -> Option<Self> {
+        let (operation, leading) = match layout.strides {
+            [down, 1] if down >= layout.size.cols => (AS_STORED, down),
+            [1, across] if across >= layout.size.rows => (TRANSPOSED, across),
+            _ => return None,
+        };
+        let (leading, batch_stride) =
+            (leading.try_into().ok()?, layout.batch_stride.try_into().ok()?);
+        Some(Self { layout, operation, leading, batch_stride })
+    }
+
+    fn address_in(&self, memory: &Buffer<u8>) -> usize {
+        let (span, width) = (self.layout.span(), self.layout.dtype.width());
+        assert!(span.end <= memory.len() / width, "cuBLAS would leave its buffer");
+        memory.address() + span.start * width
+    }
+}
+
 impl Cublas {
-    pub fn open(device: &Device, shape: Shape, dtype: Dtype) -> Option<Self> {
-        let (library, stream) = (library()?, device.raw_stream().ok()??);
+    /// `None` if it is not installed, or if `device` is no GPU.
+    pub fn open(device: &Device) -> Option<Self> {
+        let (stream, library) = (device.raw_stream().ok()??, library()?);
         // SAFETY: these are the functions' signatures, and the GPU's context is current.
         unsafe {
             let create = library.get::<Create>(c"cublasCreate_v2").ok()?;
             let set_stream = library.get::<SetStream>(c"cublasSetStream_v2").ok()?;
             let sgemm = *library.get(c"cublasSgemm_v2").ok()?;
             let gemm_ex = *library.get(c"cublasGemmEx").ok()?;
+            let sgemm_batched = *library.get(c"cublasSgemmStridedBatched").ok()?;
+            let gemm_batched_ex = *library.get(c"cublasGemmStridedBatchedEx").ok()?;
             let destroy = *library.get(c"cublasDestroy_v2").ok()?;
             let mut handle = ptr::null_mut();
             if create(&mut handle) != 0 {
                 return None;
             }
-            let cublas = Self {
-                shape,
-                dtype,
-                rounds_to_tf32: false,
-                gemm_ex,
-                handle,
-                sgemm,
-                destroy,
-                device: device.clone(),
-            };
+            let device = device.clone();
+            let cublas =
+                Self { handle, sgemm, gemm_ex, sgemm_batched, gemm_batched_ex, destroy, device };
             (set_stream(handle, stream) == 0).then_some(cublas)
         }
     }
 
-    pub fn in_tf32(mut self) -> Self {
-        self.rounds_to_tf32 = true;
-        self
-    }
-}
-
-impl Baseline for Cublas {
-    fn name(&self) -> &'static str {
-        if self.rounds_to_tf32 { TF32 } else { name(self.dtype) }
-    }
-
-    fn queue(&mut self, operands: &mut Operands) -> Result<()> {
-        let [m, n, k] = [self.shape.m, self.shape.n, self.shape.k].map(|side| side as c_int);
-        let ([a, b, c], handle) =
-            ([&operands.a, &operands.b, &operands.c].map(Buffer::address), self.handle);
-        let (element, arithmetic) = match self.dtype {
+    /// Queues `call`, on the memory in which its layouts place A, B and D.
+    pub fn queue(&self, call: &Call, [a, b]: [&Buffer<u8>; 2], d: &mut Buffer<u8>) -> Result<()> {
+        let &Call { sides: [m, n, k], count, matrices: [of_a, of_b, of_d], ref beta, .. } = call;
+        let (a, b, d) = (of_a.address_in(a), of_b.address_in(b), of_d.address_in(d));
+        let [op_a, op_b, _] = call.matrices.map(|matrix| matrix.operation);
+        let [ld_a, ld_b, ld_d] = call.matrices.map(|matrix| matrix.leading);
+        let [step_a, step_b, step_d] = call.matrices.map(|matrix| matrix.batch_stride);
+        let (element, arithmetic) = match call.dtype {
             Dtype::F32 => (F32, PRODUCTS_IN_TF32),
             Dtype::F16 => (F16, SUMS_IN_F32),
             Dtype::Bf16 => (BF16, SUMS_IN_F32),
         };
         self.device.raw_stream()?;
-        // cuBLAS is column-major, so it sees each matrix transposed, and computes C' = B' * A'.
         #[rustfmt::skip]
-        // SAFETY: the buffers hold matrices of these sizes and types, and the handle uses their
-        // queue.
+        // SAFETY: the buffers hold these layouts, as just checked, and the handle uses their queue.
         let status = unsafe {
-            if self.name() == SGEMM {
-                (self.sgemm)(handle, 0, 0, n, m, k, &1.0, b, n, a, k, &0.0, c, n)
-            } else {
-                (self.gemm_ex)(
-                    handle, 0, 0, n, m, k, &1.0, b, element, n, a, element, k, &0.0, c, element, n,
-                    arithmetic, BEST_ALGORITHM,
-                )
+            match (call.name(), count) {
+                (SGEMM, 1) => (self.sgemm)(
+                    self.handle, op_b, op_a, m, n, k, &1.0, b, ld_b, a, ld_a, beta, d, ld_d,
+                ),
+                (SGEMM, _) => (self.sgemm_batched)(
+                    self.handle, op_b, op_a, m, n, k, &1.0, b, ld_b, step_b, a, ld_a, step_a,
+                    beta, d, ld_d, step_d, count,
+                ),
+                (_, 1) => (self.gemm_ex)(
+                    self.handle, op_b, op_a, m, n, k, &1.0, b, element, ld_b, a, element, ld_a,
+                    beta, d, element, ld_d, arithmetic, BEST_ALGORITHM,
+                ),
+                _ => (self.gemm_batched_ex)(
+                    self.handle, op_b, op_a, m, n, k, &1.0,
+                    b, element, ld_b, step_b, a, element, ld_a, step_a,
+                    beta, d, element, ld_d, step_d, count, arithmetic, BEST_ALGORITHM,
+                ),
             }
         };
         match status {
             0 => Ok(()),
             status => {
                 let reason = format!("status {status}");
-                Err(warpsmith_runtime::Error::Driver { action: "run cuBLAS", reason }.into())
+                Err(runtime::Error::Driver { action: "run cuBLAS", reason }.into())
             }
         }
+    }
+}
+
+impl Baseline for (Cublas, Call) {
+    fn name(&self) -> &'static str {
+        self.1.name()
+    }
+
+    fn queue(&mut self, Operands { a, b, c, .. }: &mut Operands) -> Result<()> {
+        self.0.queue(&self.1, [a, b], c)
     }
 }
 
@@ -147,6 +236,29 @@ impl Drop for Cublas {
         if self.device.raw_stream().is_ok() {
             // SAFETY: the handle is live, and its context is current.
             unsafe { (self.destroy)(self.handle) };
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use warpsmith_base::Size;
+
+    use super::*;
+
+    #[test]
+    fn a_column_major_reader_finds_every_cell_where_its_layout_has_it() {
+        for size in [(3, 5), (1, 5), (3, 1), (1, 1)].map(|(rows, cols)| Size::new(rows, cols)) {
+            let dense = |size| MatrixLayout::dense(size, Dtype::F32);
+            for layout in [dense(size), dense(size.transposed()).transposed()] {
+                let Stored { operation, leading, .. } = Stored::new(layout).unwrap();
+                let (is_as_stored, leading) = (operation == AS_STORED, leading as usize);
+                assert!(leading >= if is_as_stored { size.cols } else { size.rows });
+                for (row, col) in size.tile(size, 0, 0).cells() {
+                    let (inner, outer) = if is_as_stored { (col, row) } else { (row, col) };
+                    assert_eq!(inner + outer * leading, layout.index(row, col), "{layout:?}");
+                }
+            }
         }
     }
 }

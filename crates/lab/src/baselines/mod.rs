@@ -8,14 +8,14 @@ mod cublas;
 mod cuda_c;
 mod libraries;
 
-use warpsmith_base::Dtype;
 use warpsmith_device::Dim3;
 use warpsmith_ops::catalog::Kernel;
-use warpsmith_ops::{Op, Shape, Task};
+use warpsmith_ops::{Op, Problem, Task};
 use warpsmith_runtime::Device;
 
 pub(crate) use baseline::Baseline;
 pub(crate) use copy::DeviceCopy;
+pub(crate) use cublas::{Call, Cublas};
 
 /// The names of the baselines that `kernel` has where all are installed, the main one first.
 pub fn names(kernel: &Kernel) -> Vec<&'static str> {
@@ -34,21 +34,15 @@ pub(crate) fn load(
     task: Task,
 ) -> Vec<Box<dyn Baseline>> {
     let mut baselines: Vec<Box<dyn Baseline>> = Vec::new();
-    let Task::Matmul(shape, dtype) = task else { return baselines };
-    // cuBLAS counts in `int`.
-    let is_fit = task.sides().iter().all(|side| (1..=i32::MAX as usize).contains(side));
-    if is_fit && device.gpu_info().is_some() {
-        baselines.extend(
-            cublas::Cublas::open(device, shape, dtype).map(|baseline| Box::new(baseline) as _),
-        );
-        // naive.cu even indexes its inputs in `int`.
-        let is_small = task.inputs().iter().all(|size| size.cells() <= i32::MAX as u128);
-        if has_twin_in_c(kernel) && is_small {
-            baselines.extend(
-                cuda_c::NaiveInC::compile(device, block, task)
-                    .map(|baseline| Box::new(baseline) as _),
-            );
-        }
+    let Some(call) = dense_call(task).filter(|_| device.gpu_info().is_some()) else {
+        return baselines;
+    };
+    baselines.extend(with_cublas(device, call));
+    // naive.cu indexes its inputs in `int`.
+    let is_small = task.inputs().iter().all(|size| size.cells() <= i32::MAX as u128);
+    if has_twin_in_c(kernel) && is_small {
+        let twin = cuda_c::NaiveInC::compile(device, block, task);
+        baselines.extend(twin.map(|baseline| Box::new(baseline) as _));
     }
     baselines
 }
@@ -56,16 +50,18 @@ pub(crate) fn load(
 /// The names of the baselines of the library on real values.
 pub const SGEMM_AND_TF32: [&str; 2] = [cublas::SGEMM, cublas::TF32];
 
-/// Those baselines, if cuBLAS is installed. The sides must fit an `int`.
-pub(crate) fn sgemm_and_tf32(
-    device: &Device,
-    shape: Shape,
-) -> impl Iterator<Item = Box<dyn Baseline>> {
-    let open = || cublas::Cublas::open(device, shape, Dtype::F32);
-    open()
-        .into_iter()
-        .chain(open().map(cublas::Cublas::in_tf32))
-        .map(|baseline| Box::new(baseline) as _)
+/// Those baselines, if cuBLAS is installed.
+pub(crate) fn sgemm_and_tf32(device: &Device, task: Task) -> Vec<Box<dyn Baseline>> {
+    let calls = dense_call(task).into_iter().flat_map(|call| [call, call.in_tf32()]);
+    calls.filter_map(|call| with_cublas(device, call)).collect()
+}
+
+fn dense_call(task: Task) -> Option<Call> {
+    Call::new(Problem::dense(task).layouts(), 0.0).filter(|_| task.op() == Op::Matmul)
+}
+
+fn with_cublas(device: &Device, call: Call) -> Option<Box<dyn Baseline>> {
+    Some(Box::new((Cublas::open(device)?, call)))
 }
 
 fn has_twin_in_c(kernel: &Kernel) -> bool {

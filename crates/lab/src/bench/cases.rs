@@ -16,8 +16,9 @@ const VECTOR_LEN: usize = 1 << 28;
 const TRANSPOSE_SIDE: usize = 16_384;
 
 /// The least speed-up over its baseline, for each kernel that has to reach one.
-const TARGETS: [(&str, f64); 7] = [
+const TARGETS: [(&str, f64); 8] = [
     ("pipelined", 0.9),
+    ("mma", 0.6),
     ("split-mma", 1.8),
     ("wgmma", 0.97),
     ("vecadd-vectorized", 0.98),

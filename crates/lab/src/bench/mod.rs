@@ -2,6 +2,7 @@
 
 pub mod cases;
 mod figure;
+pub mod shapes;
 mod values;
 
 use cases::{Case, Choice};

@@ -26,7 +26,6 @@ pub fn measure(
     data: Distribution,
     products: usize,
 ) -> Result<Figure> {
-    let Task::Matmul(shape, _) = task else { unreachable!("only products have kinds of values") };
     let (device, progress) = (bench.device().clone(), Progress::default());
     let workload = Workload::random(task, data, 0, &progress)?;
     // The job only holds the operands, so it gets a kernel that needs no scratch memory.
@@ -49,7 +48,7 @@ pub fn measure(
         contenders.push(Box::new(library(OUR_FMA, Arithmetic::Fma)));
         names.insert(0, OUR_FMA);
     }
-    contenders.extend(baselines::sgemm_and_tf32(&device, shape));
+    contenders.extend(baselines::sgemm_and_tf32(&device, task));
 
     let mut outputs_after = |products| -> Result<Vec<Matrix>> {
         contenders.iter_mut().map(|it| repeat(&mut **it, &mut job, products)).collect()

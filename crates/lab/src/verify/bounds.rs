@@ -55,6 +55,12 @@ impl Expected {
         Self::statistical(value, norms * (1.0 + drift / RANDOM_UNITS))
     }
 
+    /// The same cell, with a term that is scaled and added after the sum.
+    pub fn plus(self, term: f64) -> Self {
+        let value = self.value + term;
+        Self { value, tolerance: self.tolerance + 2.0 * UNIT * (term.abs() + value.abs()), ..self }
+    }
+
     /// The same cell, rounded once more to be stored as `dtype`.
     pub fn stored_as(self, dtype: Dtype) -> Self {
         let Some(Narrow { unit, tiny, largest }) = dtype.narrow() else { return self };

@@ -3,12 +3,13 @@
 //! The reference is made a tile at a time, so it takes next to no memory. docs/accuracy.md explains
 //! the bounds.
 
+mod accuracy;
 mod bounds;
 mod reference;
 mod repeated;
+mod sampled;
 
 use std::borrow::Cow;
-use std::fmt;
 
 use rayon::prelude::*;
 use warpsmith_base::{Matrix, Progress, Region, Size};
@@ -17,48 +18,14 @@ use warpsmith_ops::catalog::Order;
 
 use crate::workload::Workload;
 
+use accuracy::Tally;
+pub use accuracy::{Accuracy, Mismatch};
 pub use bounds::POISON;
 pub use repeated::errors_after;
+pub(crate) use sampled::Sample;
 
 /// The most cells in a region.
 const TILE_CELLS: usize = 512 * 512;
-
-/// How a result compares with the reference.
-#[derive(Clone, Copy, Debug)]
-pub struct Accuracy {
-    /// The Frobenius norm of the difference over that of the reference, among finite cells.
-    pub relative_error: f64,
-    /// The first cell that is out of bounds, row by row. The result is verified if there is none.
-    pub mismatch: Option<Mismatch>,
-}
-
-/// A cell that no correct computation could have given.
-#[derive(Clone, Copy, Debug)]
-pub struct Mismatch {
-    /// Its row, from 0.
-    pub row: usize,
-    /// Its column, from 0.
-    pub col: usize,
-    /// What the result holds.
-    pub actual: f32,
-    /// What the reference holds.
-    pub expected: f64,
-    /// How far apart the two may be.
-    pub tolerance: f64,
-}
-
-impl fmt::Display for Mismatch {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { row, col, actual, expected, tolerance } = self;
-        write!(f, "row {row}, column {col} ")?;
-        if actual.to_bits() == POISON.to_bits() {
-            write!(f, "was never written")?;
-        } else {
-            write!(f, "is {actual:?}")?;
-        }
-        write!(f, ", but should be {expected:?} (to within {tolerance:.1e})")
-    }
-}
 
 /// Checks every cell of `output`, whatever the order of its additions.
 pub fn check(workload: &Workload, output: &Matrix) -> Accuracy {
@@ -135,47 +102,5 @@ impl HeadStart {
             tallies.iter().map(|region| region[nth]).fold(Tally::default(), Tally::merge)
         };
         (0..outputs.len()).map(|nth| total(nth).into()).collect()
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-struct Tally {
-    squared_error: f64,
-    squared_norm: f64,
-    mismatch: Option<Mismatch>,
-}
-
-impl Tally {
-    fn of_region(output: &Matrix, region: &Region, expected: &[bounds::Expected]) -> Self {
-        let mut tally = Self::default();
-        for ((row, col), cell) in region.cells().zip(expected) {
-            let actual = output[(row, col)];
-            if actual.is_finite() && cell.value.is_finite() {
-                tally.squared_error += (f64::from(actual) - cell.value).powi(2);
-                tally.squared_norm += cell.value.powi(2);
-            }
-            if tally.mismatch.is_none() && !cell.admits(actual) {
-                let (expected, tolerance) = (cell.value, cell.tolerance);
-                tally.mismatch = Some(Mismatch { row, col, actual, expected, tolerance });
-            }
-        }
-        tally
-    }
-
-    fn merge(self, other: Self) -> Self {
-        let mismatches = self.mismatch.into_iter().chain(other.mismatch);
-        Self {
-            squared_error: self.squared_error + other.squared_error,
-            squared_norm: self.squared_norm + other.squared_norm,
-            mismatch: mismatches.min_by_key(|mismatch| (mismatch.row, mismatch.col)),
-        }
-    }
-}
-
-impl From<Tally> for Accuracy {
-    fn from(Tally { squared_error, squared_norm, mismatch }: Tally) -> Self {
-        let relative_error =
-            if squared_error == 0.0 { 0.0 } else { (squared_error / squared_norm).sqrt() };
-        Self { relative_error, mismatch }
     }
 }

@@ -67,7 +67,7 @@ fn scaled_sum(scale: f32, x: &Matrix, y: &Matrix, region: &Region) -> Vec<Expect
     region.cells().map(expected).collect()
 }
 
-fn random_product(a: &Matrix, b: &Matrix, dtype: Dtype, region: &Region) -> Vec<Expected> {
+pub fn random_product(a: &Matrix, b: &Matrix, dtype: Dtype, region: &Region) -> Vec<Expected> {
     let size = region.size();
     let mut values = vec![0.0; size.rows * size.cols];
     let (mut row_squares, mut col_squares) = (vec![0.0; size.rows], vec![0.0; size.cols]);
