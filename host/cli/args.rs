@@ -10,7 +10,7 @@ use warpsmith_files::{Assumptions, Mark};
 use warpsmith_lab::generate::Distribution;
 use warpsmith_lab::inspect::Subject;
 use warpsmith_lab::run;
-use warpsmith_ops::{Op, Task, catalog};
+use warpsmith_ops::{Batch, Op, Task, catalog};
 use warpsmith_runtime::Card;
 
 use crate::error::{Error, Result};
@@ -31,6 +31,9 @@ pub struct MatmulArgs {
     /// Read B (K x N) from a .npy or text file
     #[arg(long, value_name = "FILE", requires = "a", conflicts_with_all = OF_RANDOM_INPUTS)]
     b: Option<PathBuf>,
+    /// Compute so many products as one strided batch; a file holds as many matrices, or one for all
+    #[arg(long, value_name = "COUNT", value_parser = count, allow_negative_numbers = true)]
+    batch: Option<usize>,
     #[command(flatten)]
     run: RunArgs,
 }
@@ -188,23 +191,32 @@ pub struct Request<'a> {
     pub op: Op,
     sides: Vec<usize>,
     pub files: Vec<&'a Path>,
+    /// The products, if they are a batch.
+    pub batch: Option<usize>,
     pub run: &'a RunArgs,
 }
 
 impl<'a> Request<'a> {
     fn new(op: Op, sides: Vec<usize>, files: &[&'a Option<PathBuf>], run: &'a RunArgs) -> Self {
-        Self { op, sides, files: files.iter().filter_map(|file| file.as_deref()).collect(), run }
+        let files = files.iter().filter_map(|file| file.as_deref()).collect();
+        Self { op, sides, files, batch: None, run }
     }
 
     /// The task, if its inputs are to be random.
     pub fn random_task(&self) -> Option<Task> {
-        Task::new(self.op, &self.sides, self.run.dtype())
+        Some(match (Task::new(self.op, &self.sides, self.run.dtype())?, self.batch) {
+            (Task::Matmul(shape, dtype), Some(count)) => {
+                Task::Batch(Batch { shape, dtype, count, is_shared: [false; 2] })
+            }
+            (task, _) => task,
+        })
     }
 }
 
 impl MatmulArgs {
     pub fn request(&self) -> Request<'_> {
-        Request::new(Op::Matmul, self.sides.clone(), &[&self.a, &self.b], &self.run)
+        let one = Request::new(Op::Matmul, self.sides.clone(), &[&self.a, &self.b], &self.run);
+        Request { batch: self.batch, ..one }
     }
 }
 

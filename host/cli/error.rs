@@ -23,6 +23,12 @@ pub enum Error {
     Learn(#[from] learn::Error),
     #[error("cannot add arrays of different shapes: the first is {a}, and the second {b}")]
     ShapesDiffer { a: Dims, b: Dims },
+    #[error("{}: it holds an array of {dims}, not a matrix", path.display())]
+    BatchNotAskedFor { path: PathBuf, dims: Dims },
+    #[error("{}: it holds an array of {dims}, not {count} matrices", path.display())]
+    OtherBatch { path: PathBuf, dims: Dims, count: usize },
+    #[error("each file holds a single matrix, which makes no batch of {count}")]
+    NoBatchInFiles { count: usize },
     #[error("`{kernel}` cannot take {count} sizes")]
     WrongSizes { kernel: &'static str, count: usize },
     #[error("there is already something in {}", .0.display())]
@@ -35,6 +41,8 @@ pub enum Error {
     BothPrint([&'static str; 2]),
     #[error("the chart is of the f32 rungs at {LADDER_SIDE} cubed, and this run has none")]
     NoRungs,
+    #[error("the chart is of the sweep's speed-ups over cuBLAS, and this run has none")]
+    NoSweep,
     #[error("{}: this is not the JSON of a `{command}` run: {reason}", path.display())]
     NotASavedRun { path: PathBuf, command: &'static str, reason: String },
     #[error("every case was skipped")]
@@ -85,16 +93,26 @@ impl Error {
             Self::ShapesDiffer { .. } => {
                 "give two of one shape; is one transposed, or has it a row of numbers as a header?".into()
             }
+            Self::BatchNotAskedFor { dims, .. } => {
+                format!("add `--batch {}` to multiply each of its matrices, or save it with two dimensions", dims.0[0])
+            }
+            Self::OtherBatch { count, .. } => {
+                format!("change `--batch`, or give an array of {count} x rows x columns, or one matrix for all")
+            }
+            Self::NoBatchInFiles { count } => {
+                format!("leave out `--batch`, or save stacked matrices in a .npy file as `array.reshape({count}, rows, columns)`")
+            }
             Self::WrongSizes { .. } => "give N; or M N K for a matmul, or M N for a transpose; or none".into(),
             Self::FolderInUse(_) => "name a folder that is empty, or not there yet".into(),
             Self::NoSuchCase { .. } => {
-                "labels read `matmul tiled f32 4000x4000x4000`; try `sum`, `wgmma`, `auto`, `library` or `4096`".into()
+                "labels read `matmul tiled f32 4000x4000x4000`; try `sum`, `wgmma`, `auto`, `library`, `shapes` or `4096`".into()
             }
             Self::FilterAsFile { option, word } => {
                 format!("put the filter first, as in `bench {word} {option}`; or name the file `./{word}`")
             }
             Self::BothPrint(_) => "leave one out; `--csv` and `--svg` can write to a FILE instead".into(),
             Self::NoRungs => format!("leave out `--svg`, or use a filter that keeps them, such as `{LADDER_SIDE}`"),
+            Self::NoSweep => "leave out `--sweep-svg`, or use a filter that keeps the sweep, such as `sweep`, where cuBLAS is installed".into(),
             Self::NotASavedRun { command, .. } => format!("make one with `warpsmith {command} --json > FILE`"),
             Self::AllSkipped => "choose other cases, or another card with `--device`".into(),
             Self::WrongResults(_) => FOR_A_WRONG_RESULT.into(),

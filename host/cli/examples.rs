@@ -18,6 +18,7 @@ examples! {
     MATMUL:
         "matmul 4000"
         "matmul 1000 --data softmax"
+        "matmul 256 --batch 64"
         "matmul 300 200 100 --kernel tiled --backend emulator"
         "matmul --a a.csv --b b.npy --out c.csv";
     VECADD:
@@ -41,6 +42,7 @@ examples! {
     BENCH:
         "bench wgmma"
         "bench library"
+        "bench shapes --sweep-svg sweep.svg"
         "bench --json > run.json";
     ROOFLINE:
         "roofline"

@@ -5,6 +5,7 @@ use std::fs;
 use libtest_mimic::Trial;
 use serde_json::{Value, json};
 use warpsmith_device::kernel::Arch;
+use warpsmith_lab::bench::shapes::{Member, NN, Set};
 
 use crate::command::{Machine, assert_has};
 use crate::gpu::needing;
@@ -16,6 +17,8 @@ pub fn all() -> Vec<Trial> {
         no_gpu_is_no_reason_to_suggest_a_backend,
         the_tables_show_baselines_targets_and_skipped_cases,
         the_library_has_tables_of_its_own,
+        shapes_have_summaries_and_a_chart,
+        a_part_of_a_set_has_no_verdict,
         a_filter_narrows_a_saved_run,
         every_form_is_made_from_a_saved_run,
         a_wrong_result_fails_the_run,
@@ -23,7 +26,13 @@ pub fn all() -> Vec<Trial> {
         a_baseline_is_matched_by_what_was_asked_for,
         a_baseline_needs_only_the_documented_keys,
     ];
-    trials.extend(needing(Arch::Sm75, crate::trials![a_filtered_run_on_the_gpu_can_be_read_back]));
+    trials.extend(needing(
+        Arch::Sm75,
+        crate::trials![
+            a_filtered_run_on_the_gpu_can_be_read_back,
+            cublas_computes_the_same_general_products
+        ],
+    ));
     trials.extend(needing(Arch::Sm90a, crate::trials![the_library_is_measured_beside_tf32]));
     trials
 }
@@ -72,6 +81,7 @@ fn bad_arguments_are_found_before_the_gpu_is_missed() {
     machine.refuses("bench --csv no/such.csv", 2, &["no/such.csv: cannot write"]);
     machine.refuses("bench --baseline none.json", 2, &["none.json: cannot read"]);
     machine.refuses("bench sum --svg a.svg", 2, &["f32 rungs", "leave out `--svg`"]);
+    machine.refuses("bench gpt2 --sweep-svg a.svg", 2, &["the sweep", "leave out `--sweep-svg`"]);
     machine.refuses("bench --csv --svg", 2, &["`--csv` and `--svg` would both print"]);
     machine.refuses("bench --csv sum", 2, &["looks like a filter", "`bench sum --csv`"]);
     assert_eq!(fs::read_dir(machine.path("")).unwrap().count(), 0);
@@ -132,6 +142,50 @@ fn the_library_has_tables_of_its_own() {
 
     let (_, stderr) = machine.run("bench --from new.json --baseline old.json", 1);
     assert!(stderr.contains("library f32 9x9x9 softmax") && !stderr.contains("banded"), "{stderr}");
+}
+
+/// Every general product. cuBLAS takes 2.5 ms, and we 0.5 in NN and 1 in other layouts, but 5 on
+/// 256 cubed.
+fn machine_with_shapes() -> Machine {
+    let case = |Member { set, product, occurrences, .. }| {
+        let more = json!({
+            "auto": true, "shape": product.sides(), "set": set.name(), "layout": product.layout(),
+            "batch": product.count, "beta": product.beta, "bias": product.has_bias,
+            "prepared": product.is_b_prepared, "occurrences": occurrences,
+        });
+        let ms = if product.is_transposed == NN { 0.5 } else { 1.0 };
+        row("split-wgmma", 0, if product.sides() == [256; 3] { 5.0 } else { ms }, more)
+    };
+    let cases = Vec::from_iter(Set::ALL.into_iter().flat_map(Set::members).map(case));
+    machine_with(&[("run.json", run_of(&cases))])
+}
+
+fn shapes_have_summaries_and_a_chart() {
+    let machine = machine_with_shapes();
+    let page = machine.text("bench --from run.json --markdown --csv a.csv --sweep-svg a.svg");
+    let phrases = [
+        "| 2048x2048x2048 | TN | split-wgmma | 1.00 | 2.50 | 2.50x | 2.00x NN: missed |",
+        "| 64x4096x4096 | 5.00x | 2.50x | 2.50x | 2.50x | 2.50x |",
+        "| The sweep: geometric mean | 155 |  |  | 2.93x | 2.20x: met |",
+        "| The sweep: minimum | 155 |  |  | 0.50x | 0.90x: missed |",
+        // A third of its products are NN.
+        "GPT-2 124M | 147 | 122 | 368 | 3.00x | 2.80x: met |",
+        "| 256x256x256 | NN | split-wgmma | 5.00 | 2.50 | 0.50x |\n\nWe lose on 1 of",
+    ];
+    assert_has(&page, &phrases);
+    assert!(!page.contains("384x384x384") && !page.contains("`auto` picks"), "{page}");
+    assert_has(&machine.text("bench --from run.json"), &["384x384x384", "8192x50257x768"]);
+
+    let [csv, svg] = ["a.csv", "a.svg"].map(|name| fs::read_to_string(machine.path(name)).unwrap());
+    assert_has(&csv, &[",gpt2,NT,1,0.0,true,false,12\n", ",batches,NN,65536,"]);
+    assert_has(&svg, &["155 shapes", "geo. mean 2.93x"]);
+    assert_eq!(svg.matches("<circle").count(), 155 + 1, "a dot for each, and the legend's");
+}
+
+fn a_part_of_a_set_has_no_verdict() {
+    let machine = machine_with_shapes();
+    let page = machine.text("bench bias --from run.json --markdown");
+    assert_has(&page, &["GPT-2 124M | 48 of 147 | 48.0 | 120 | 2.50x | 2.80x |"]);
 }
 
 fn a_filter_narrows_a_saved_run() {
@@ -216,7 +270,7 @@ fn a_baseline_needs_only_the_documented_keys() {
 
 fn a_filtered_run_on_the_gpu_can_be_read_back() {
     let machine = Machine::as_it_is();
-    let run = machine.json("bench 512x512x512");
+    let run = machine.json("bench 1024x1024x128");
     let [row] = &run["results"].as_array().unwrap()[..] else { panic!("{run:#}") };
     assert!(row["verified"] == true && row["auto"] == true && row["kernel"] != "auto", "{row:#}");
     assert!(row["over_best"].as_f64() >= Some(1.0), "{row:#}");
@@ -234,5 +288,19 @@ fn the_library_is_measured_beside_tf32() {
         // A handle in the wrong mode would have the error of the other.
         let [sgemm, tf32] = [row, &row["other_peers"][0]].map(|of| of["peer_error"].as_f64());
         assert!(row["error_met"] == true && sgemm < Some(1e-5) && tf32 > Some(1e-4), "{row:#}");
+    }
+}
+
+fn cublas_computes_the_same_general_products() {
+    // Every layout and a beta on unequal sides; a batch; and a bias.
+    for filter in ["768x3072x8192", "1x512x128", "256x384x384"] {
+        let run = Machine::as_it_is().json(&format!("bench {filter}"));
+        for row in run["results"].as_array().unwrap() {
+            assert!(row["verified"] == true && row["ms"].is_number(), "{row:#}");
+            if warpsmith_lab::baselines::has_cublas() {
+                let error = row["peer_error"].as_f64();
+                assert!(error.is_some_and(|error| error > 0.0 && error < 1e-5), "{row:#}");
+            }
+        }
     }
 }

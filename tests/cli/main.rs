@@ -3,6 +3,7 @@
 //! With no GPU, the `gpu::` tests show as ignored. With `WARPSMITH_REQUIRE_GPU=1` they fail.
 
 mod arguments;
+mod batches;
 mod bench;
 mod command;
 #[cfg(target_os = "linux")]
@@ -39,6 +40,7 @@ fn trial(module: &str, name: &str, case: fn()) -> Trial {
 fn main() -> ExitCode {
     let trials = [
         arguments::all(),
+        batches::all(),
         bench::all(),
         #[cfg(target_os = "linux")]
         drivers::all(),

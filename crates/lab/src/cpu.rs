@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use warpsmith_base::{Matrix, Progress};
-use warpsmith_ops::{Problem, Shape, Task, cpu};
+use warpsmith_ops::{Batch, Shape, Task, cpu};
 
+use crate::problem;
 use crate::verify::POISON;
 use crate::workload::Workload;
 
@@ -35,6 +36,10 @@ pub fn time(workload: &Workload, output: &mut Matrix, progress: &Progress) -> Cp
             // With fewer rows a core would spend its time fetching B, and look slower than it is.
             affordable.max(64 * rayon::current_num_threads()).min(shape.m)
         }
+        task @ Task::Batch(batch) if task.flops() > YARDSTICK_FLOPS => {
+            let affordable = (YARDSTICK_FLOPS / batch.shape.flops()) as usize;
+            batch.shape.m * affordable.clamp(1, batch.count)
+        }
         _ => output.size().rows,
     };
     compute_rows(workload, rows, output, progress)
@@ -51,6 +56,7 @@ fn compute_rows(
     let ([a, b], output) = (workload.inputs(), &mut output.values_mut()[..rows * size.cols]);
     let task = match workload.task() {
         Task::Matmul(shape, dtype) => Task::Matmul(Shape { m: rows, ..shape }, dtype),
+        Task::Batch(batch) => Task::Batch(Batch { count: rows / batch.shape.m.max(1), ..batch }),
         task => task,
     };
     // The first write to a page costs more than adding its vectors does, so it is not timed.
@@ -60,8 +66,9 @@ fn compute_rows(
         output.par_chunks_mut(1 << 16).for_each(|piece| piece.fill(POISON));
     }
 
+    let problem = problem::of(task).expect("its operands are in memory");
     let start = Instant::now();
-    cpu::run(&Problem::dense(task), ([a.values(), b.values()], [&[]; 2]), output, progress)
+    cpu::run(&problem, ([a.values(), b.values()], [&[]; 2]), output, progress)
         .expect("dense operands take no memory of their own");
     let whole_over_part = size.rows.max(1) as f64 / rows.max(1) as f64;
     CpuTime { time: start.elapsed().mul_f64(whole_over_part), is_extrapolated: rows < size.rows }

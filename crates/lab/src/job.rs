@@ -3,12 +3,13 @@
 use warpsmith_base::Matrix;
 use warpsmith_device::{Dim3, Launch};
 use warpsmith_ops::catalog::Kernel;
-use warpsmith_ops::{Breakdown, Options, Plan, Problem, Task};
+use warpsmith_ops::{Breakdown, Options, Plan, Task};
 use warpsmith_runtime::{Buffer, Bytes, Device};
 
 use crate::baselines::Baseline;
 use crate::error::Result;
 use crate::operands::Operands;
+use crate::problem;
 use crate::workload::Workload;
 
 /// A workload on a device, ready to be computed any number of times.
@@ -29,7 +30,7 @@ impl<'a> Job<'a> {
         task: Task,
     ) -> Result<Plan> {
         let options = Options { kernel: Some(kernel), block, ..Options::default() };
-        Ok(Plan::new(device.card(), &Problem::dense(task), options)?)
+        Ok(Plan::new(device.card(), &problem::of(task)?, options)?)
     }
 
     /// The device memory that a job allocates.

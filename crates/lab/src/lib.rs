@@ -18,6 +18,7 @@ pub mod languages;
 pub mod measure;
 mod memory;
 mod operands;
+mod problem;
 pub mod roofline;
 pub mod run;
 mod timing;

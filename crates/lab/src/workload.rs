@@ -1,6 +1,8 @@
 //! A task with its inputs.
 
-use warpsmith_base::{Dtype, Matrix, Progress};
+use std::borrow::Cow;
+
+use warpsmith_base::{Dtype, Matrix, Progress, Size};
 use warpsmith_ops::{Result, Shape, Task};
 
 use crate::generate::{self, Distribution};
@@ -18,7 +20,11 @@ impl Workload {
     pub fn random(task: Task, from: Distribution, seed: u64, progress: &Progress) -> Result<Self> {
         let [a, b] = task.inputs();
         let mut inputs = [Matrix::zeros(a)?, Matrix::zeros(b)?];
-        generate::fill(&mut inputs, from, seed, progress);
+        if matches!(task, Task::Batch(_)) && !from.is_noise() {
+            generate::fill_stacks(&mut inputs, task.single().inputs(), from, seed, progress)?;
+        } else {
+            generate::fill(&mut inputs, from, seed, progress);
+        }
         Ok(Self { is_random: from.is_noise(), ..Self::given(task, inputs) })
     }
 
@@ -32,6 +38,19 @@ impl Workload {
     /// The product of two given matrices.
     pub fn product(a: Matrix, b: Matrix, dtype: Dtype) -> Result<Self> {
         Ok(Self::given(Task::Matmul(Shape::of_product(a.size(), b.size())?, dtype), [a, b]))
+    }
+
+    /// The first product of a batch, if it has any, or any other workload as it is.
+    pub(crate) fn first(&self) -> Result<Option<Cow<'_, Self>>> {
+        let Task::Batch(batch) = self.task else { return Ok(Some(Cow::Borrowed(self))) };
+        if batch.count == 0 {
+            return Ok(None);
+        }
+        let (task, [all_a, all_b]) = (self.task.single(), &self.inputs);
+        let top = |size: Size, all: &Matrix| Matrix::from_fn(size, |row, col| all[(row, col)]);
+        let [a, b] = task.inputs();
+        let inputs = [top(a, all_a)?, top(b, all_b)?];
+        Ok(Some(Cow::Owned(Self { task, inputs, is_random: self.is_random })))
     }
 
     /// Its operation and sizes.

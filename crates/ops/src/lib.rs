@@ -48,4 +48,4 @@ pub use op::Op;
 pub use plan::{Args, Plan};
 pub use preparation::Preparation;
 pub use problem::Problem;
-pub use task::{SAXPY_SCALE, Shape, Task};
+pub use task::{Batch, SAXPY_SCALE, Shape, Task};

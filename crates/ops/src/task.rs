@@ -37,6 +37,26 @@ impl Shape {
     }
 }
 
+/// Products of one shape. The matrices of an operand lie one below another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Batch {
+    /// That of each product.
+    pub shape: Shape,
+    /// That of all matrices.
+    pub dtype: Dtype,
+    /// The products.
+    pub count: usize,
+    /// Whether one A, and whether one B, serves them all.
+    pub is_shared: [bool; 2],
+}
+
+impl Batch {
+    /// It saturates, as no memory holds that many rows.
+    fn stack(self, one: Size) -> Size {
+        Size::new(one.rows.saturating_mul(self.count), one.cols)
+    }
+}
+
 /// An operation and its sizes: all that can be known before any data is in memory.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Task {
@@ -50,6 +70,8 @@ pub enum Task {
     Transpose(Size),
     /// Matrices of this shape, all three of this type.
     Matmul(Shape, Dtype),
+    /// Several products. The size of an operand is that of all its matrices.
+    Batch(Batch),
 }
 
 impl Task {
@@ -68,6 +90,11 @@ impl Task {
         })
     }
 
+    /// One product of a batch, or any other task as it is.
+    pub fn single(self) -> Self {
+        if let Self::Batch(batch) = self { Self::Matmul(batch.shape, batch.dtype) } else { self }
+    }
+
     /// Its operation.
     pub fn op(self) -> Op {
         match self {
@@ -75,7 +102,7 @@ impl Task {
             Self::Saxpy(_) => Op::Saxpy,
             Self::Sum(_) => Op::Sum,
             Self::Transpose(_) => Op::Transpose,
-            Self::Matmul(..) => Op::Matmul,
+            Self::Matmul(..) | Self::Batch(_) => Op::Matmul,
         }
     }
 
@@ -85,12 +112,13 @@ impl Task {
             Self::Vecadd(len) | Self::Saxpy(len) | Self::Sum(len) => vec![len],
             Self::Transpose(Size { rows, cols }) => vec![rows, cols],
             Self::Matmul(Shape { m, n, k }, _) => vec![m, n, k],
+            Self::Batch(_) => self.single().sides(),
         }
     }
 
     /// The type of its elements.
     pub fn dtype(self) -> Dtype {
-        if let Self::Matmul(_, dtype) = self { dtype } else { Dtype::F32 }
+        if let Self::Matmul(_, dtype) = self.single() { dtype } else { Dtype::F32 }
     }
 
     /// The sizes of its inputs. Where there is only one, the second is empty.
@@ -100,6 +128,10 @@ impl Task {
             Self::Sum(len) => [Size::new(1, len), Size::EMPTY],
             Self::Transpose(size) => [size, Size::EMPTY],
             Self::Matmul(Shape { m, n, k }, _) => [Size::new(m, k), Size::new(k, n)],
+            Self::Batch(batch) => [0, 1].map(|nth| {
+                let one = self.single().inputs()[nth];
+                if batch.is_shared[nth] { one } else { batch.stack(one) }
+            }),
         }
     }
 
@@ -110,6 +142,7 @@ impl Task {
             Self::Sum(_) => Size::new(1, 1),
             Self::Transpose(Size { rows, cols }) => Size::new(cols, rows),
             Self::Matmul(Shape { m, n, .. }, _) => Size::new(m, n),
+            Self::Batch(batch) => batch.stack(self.single().output()),
         }
     }
 
@@ -131,6 +164,7 @@ impl Task {
             Self::Saxpy(len) => 2.0 * len as f64,
             Self::Transpose(_) => 0.0,
             Self::Matmul(shape, _) => shape.flops(),
+            Self::Batch(batch) => batch.count as f64 * batch.shape.flops(),
         }
     }
 
@@ -150,6 +184,8 @@ impl fmt::Display for Task {
             Self::Sum(len) => write!(f, "the sum of {len} elements"),
             Self::Transpose(_) => write!(f, "T ({c}) = the transpose of A ({a})"),
             Self::Matmul(..) => write!(f, "C ({c}) = A ({a}) * B ({b})"),
+            Self::Batch(Batch { count: 1, .. }) => write!(f, "1 product {}", self.single()),
+            Self::Batch(Batch { count, .. }) => write!(f, "{count} products {}", self.single()),
         }
     }
 }

@@ -8,7 +8,8 @@ use crate::error::Result;
 
 const COLUMNS: &str = "device op kernel auto dtype shape verified relative_error ms spread calls \
     tflops gbps peer peer_ms peer_spread speedup target target_met best_kernel over_best skipped \
-    data products peer_error error_met repaired_cells";
+    data products peer_error error_met repaired_cells set layout batch beta bias prepared \
+    occurrences";
 
 pub fn render(record: &Record) -> Result<String> {
     let line = |subject: &Subject, mut keys: Value| {

@@ -2,9 +2,13 @@
 
 mod cells;
 mod csv;
+mod general;
 mod ladder;
 mod record;
 mod regressions;
+mod sets;
+mod shapes;
+mod sweep;
 mod tables;
 mod values;
 
@@ -44,6 +48,9 @@ pub struct BenchArgs {
     /// Write the chart of the f32 ladder to FILE, or print that instead of the tables
     #[arg(long, value_name = "FILE")]
     svg: Option<Option<PathBuf>>,
+    /// Write the chart of the sweep of shapes to FILE, or print that instead of the tables
+    #[arg(long, value_name = "FILE")]
+    sweep_svg: Option<Option<PathBuf>>,
     /// Print the tables as a Markdown page
     #[arg(long)]
     markdown: bool,
@@ -54,7 +61,8 @@ pub fn run(args: &BenchArgs, prints_json: bool) -> Result<Output> {
     let outlets = Outlets::new(prints_json)
         .with("--markdown", &args.markdown.then_some(None), tables::markdown)?
         .with("--csv", &args.csv, csv::render)?
-        .with("--svg", &args.svg, ladder::render)?;
+        .with("--svg", &args.svg, ladder::render)?
+        .with("--sweep-svg", &args.sweep_svg, sweep::render)?;
     let baseline: Option<Record> = args.baseline.as_deref().map(saved::read).transpose()?;
     let record = match &args.from {
         Some(path) => recall(path, args.filter.as_deref())?,
@@ -87,6 +95,9 @@ fn measure(args: &BenchArgs) -> Result<Record> {
     }
     if args.svg.is_some() && !cases.iter().any(ladder::shows) {
         return Err(Error::NoRungs);
+    }
+    if args.sweep_svg.is_some() && !cases.iter().any(sweep::shows) {
+        return Err(Error::NoSweep);
     }
     let bar = progress::Bar::new();
     let mut bench = Bench::open(args.device, PTX)?;
@@ -132,7 +143,8 @@ impl BenchArgs {
             let word = file.as_ref()?.as_ref()?.to_str()?;
             cases::all().iter().any(|case| case.label().contains(word)).then(|| word.to_owned())
         };
-        for (option, file) in [("--csv", &self.csv), ("--svg", &self.svg)] {
+        let files = [("--csv", &self.csv), ("--svg", &self.svg), ("--sweep-svg", &self.sweep_svg)];
+        for (option, file) in files {
             if let (None, Some(word)) = (&self.filter, as_filter(file)) {
                 return Err(Error::FilterAsFile { option, word });
             }

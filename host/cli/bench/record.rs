@@ -8,6 +8,7 @@ use warpsmith_lab::bench::{Figure, Outcome};
 use warpsmith_lab::measure::{BaselineFigure, Times};
 use warpsmith_ops::{Op, Task};
 
+use super::general::General;
 use crate::report::Hardware;
 use crate::report::saved::{self, Saved};
 use crate::text::ms;
@@ -43,6 +44,9 @@ pub struct Subject {
     /// If the error is that after several products: how many.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub products: Option<usize>,
+    /// For a case of `shapes`.
+    #[serde(flatten)]
+    pub general: Option<General>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -193,6 +197,10 @@ impl Subject {
             shape: task.sides(),
             data,
             products: (products > 1).then_some(products),
+            general: match choice {
+                Choice::Shapes(member) => Some(General::new(&member)),
+                _ => None,
+            },
         }
     }
 
@@ -202,16 +210,21 @@ impl Subject {
 
     /// The label of its case, in which `auto` stays `auto`.
     pub fn label(&self) -> String {
-        let chooser = if self.data.is_some() { cases::LIBRARY } else { "auto" };
+        let chooser = match (&self.data, &self.general) {
+            (Some(_), _) => cases::LIBRARY,
+            (_, Some(_)) => cases::SHAPES,
+            _ => "auto",
+        };
         self.label_with(if self.is_auto() { chooser } else { &self.kernel })
     }
 
     /// The label of the same work by `kernel`.
     pub fn label_with(&self, kernel: &str) -> String {
         let work = cases::label(&self.op, kernel, &self.dtype, &self.shape);
-        match &self.data {
-            Some(data) => cases::with_values(&work, data, self.products.unwrap_or(1)),
-            None => work,
+        match (&self.data, &self.general) {
+            (Some(data), _) => cases::with_values(&work, data, self.products.unwrap_or(1)),
+            (_, Some(general)) => cases::in_set(&work, &general.product(&self.shape), &general.set),
+            _ => work,
         }
     }
 }

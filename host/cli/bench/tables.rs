@@ -4,7 +4,7 @@ use warpsmith_lab::bench::cases::{MOST_OVER_BEST, shape_label};
 
 use super::cells::{error, verdict};
 use super::record::{Baseline, Record, Row, Skipped, Subject};
-use super::values;
+use super::{shapes, values};
 use crate::error::Result;
 use crate::report::table::Column::{self, Numbers, Words};
 use crate::report::table::{self, Table};
@@ -15,12 +15,12 @@ Errors are relative, against f64. Targets are the speed-ups that an H100 should 
 
 pub fn text(record: &Record) -> String {
     let key = if record.results.is_empty() { String::new() } else { format!("\n{KEY}\n") };
-    record.hardware.text_head() + &table::text(&tables(record)) + &key
+    record.hardware.text_head() + &table::text(&tables(record, shapes::details(record))) + &key
 }
 
 pub fn markdown(record: &Record) -> Result<String> {
     let head = record.hardware.page_head("Benchmarks", &record.command());
-    Ok(format!("{head}{KEY}\n{}", table::markdown(&tables(record))))
+    Ok(format!("{head}{KEY}\n{}", table::markdown(&tables(record, Vec::new()))))
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -36,7 +36,8 @@ impl Group {
 
     /// The library's cases have tables of their own.
     fn of(subject: &Subject) -> Option<Self> {
-        subject.data.is_none().then(|| match (subject.op.as_str(), subject.dtype.as_str()) {
+        let is_of_a_kernel = subject.data.is_none() && subject.general.is_none();
+        is_of_a_kernel.then(|| match (subject.op.as_str(), subject.dtype.as_str()) {
             ("matmul", "f32") if subject.is_auto() => Self::Auto,
             ("matmul", "f32") => Self::Ladder,
             ("matmul", _) => Self::HalfPrecision,
@@ -74,7 +75,7 @@ impl Group {
 const COLUMNS: usize = 12;
 const BASELINE_COLUMNS: std::ops::Range<usize> = 7..10;
 
-fn tables(record: &Record) -> Vec<Table<'static>> {
+fn tables(record: &Record, details: Vec<Table<'static>>) -> Vec<Table<'static>> {
     let of_group = |group: Group| {
         let rows = record.results.iter().filter(|row| Group::of(&row.subject) == Some(group));
         let best = format!(
@@ -91,6 +92,8 @@ fn tables(record: &Record) -> Vec<Table<'static>> {
     [ladder, auto]
         .into_iter()
         .chain(values::tables(record))
+        .chain(details)
+        .chain(shapes::tables(record))
         .chain(others)
         .chain([skipped])
         .collect()

@@ -28,6 +28,7 @@ pub enum SmallResult {
     Number(f32),
     Vector(Vec<f32>),
     Rows(Vec<Vec<f32>>),
+    Matrices(Vec<Vec<Vec<f32>>>),
 }
 
 impl SmallResult {
@@ -37,6 +38,10 @@ impl SmallResult {
             [1..=MAX_PRINTED_SIDE] => Some(Self::Vector(values.into())),
             [1..=MAX_PRINTED_SIDE, cols @ 1..=MAX_PRINTED_SIDE] => {
                 Some(Self::Rows(values.chunks(cols).map(Vec::from).collect()))
+            }
+            [1..=MAX_PRINTED_SIDE, rows @ 1..=MAX_PRINTED_SIDE, cols @ 1..=MAX_PRINTED_SIDE] => {
+                let matrix = |values: &[f32]| values.chunks(cols).map(Vec::from).collect();
+                Some(Self::Matrices(values.chunks(rows * cols).map(matrix).collect()))
             }
             _ => None,
         }

@@ -2,11 +2,12 @@
 
 use std::path::Path;
 
-use warpsmith_base::{Dtype, Matrix, Progress, Size};
+use warpsmith_base::{Matrix, Progress, Size};
 use warpsmith_files::{Dims, Reader};
 use warpsmith_lab::workload::Workload;
 use warpsmith_ops::{Op, Shape, Task};
 
+use super::batch;
 use crate::args::{Request, RunArgs};
 use crate::error::{Error, Result};
 
@@ -25,7 +26,7 @@ impl Inputs {
         let files = request.files.iter().map(open).collect::<Result<Vec<_>, _>>()?;
         let task = match request.random_task() {
             Some(task) => task,
-            None => task_of(request.op, &files, request.run.dtype())?,
+            None => task_of(request, &files)?,
         };
         Ok(Self { task, result: result_of(task, &files), files })
     }
@@ -75,10 +76,17 @@ impl Inputs {
     }
 }
 
-fn task_of(op: Op, files: &[Reader], dtype: Dtype) -> Result<Task> {
+fn task_of(request: &Request, files: &[Reader]) -> Result<Task> {
+    let dtype = request.run.dtype();
     let len = |file: &Reader| usize::try_from(file.dims().cells()).unwrap_or(usize::MAX);
-    Ok(match (op, files) {
-        (Op::Matmul, [a, b]) => Task::Matmul(Shape::of_product(a.size()?, b.size()?)?, dtype),
+    Ok(match (request.op, files) {
+        (Op::Matmul, [a, b]) => match request.batch {
+            Some(count) => Task::Batch(batch::of_files([a, b], count, dtype)?),
+            None => {
+                files.iter().try_for_each(batch::check_is_single)?;
+                Task::Matmul(Shape::of_product(a.size()?, b.size()?)?, dtype)
+            }
+        },
         (_, [a, b]) if !a.dims().fits(b.dims()) => {
             return Err(Error::ShapesDiffer { a: a.dims().clone(), b: b.dims().clone() });
         }
@@ -97,6 +105,9 @@ fn result_of(task: Task, files: &[Reader]) -> Dims {
         (Task::Vecadd(_) | Task::Saxpy(_), [first, ..]) => first.dims().clone(),
         (Task::Vecadd(len) | Task::Saxpy(len), []) => Dims(vec![len]),
         (Task::Matmul(shape, _), [_, b]) if b.dims().0.len() == 1 => Dims(vec![shape.m]),
+        (Task::Batch(batch), _) => {
+            Dims([vec![batch.count], result_of(task.single(), files).0].concat())
+        }
         _ => task.output().into(),
     }
 }

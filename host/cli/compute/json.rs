@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use warpsmith_device::{Dim3, Launch};
 use warpsmith_lab::run::{DeviceRun, Report};
-use warpsmith_ops::Op;
+use warpsmith_ops::{Op, Task};
 
 use super::finished::{Finished, SmallResult};
 use super::text;
@@ -38,10 +38,14 @@ pub fn report(finished: &Finished) -> Value {
             (object["value"], object["result"]) = (number(*value), number(*value));
         }
         Some(SmallResult::Vector(values)) => object["result"] = list(values),
-        Some(SmallResult::Rows(rows)) => {
-            object["result"] = rows.iter().map(|row| list(row)).collect()
+        Some(SmallResult::Rows(rows)) => object["result"] = table(rows),
+        Some(SmallResult::Matrices(all)) => {
+            object["result"] = all.iter().map(|rows| table(rows)).collect();
         }
         None => {}
+    }
+    if let Task::Batch(batch) = report.task {
+        object["batch"] = batch.count.into();
     }
     if let Some(path) = &finished.saved_as {
         object["out"] = path.to_string_lossy().into();
@@ -71,6 +75,10 @@ fn number(value: f32) -> Value {
 
 fn list(values: &[f32]) -> Value {
     values.iter().copied().map(number).collect()
+}
+
+fn table(rows: &[Vec<f32>]) -> Value {
+    rows.iter().map(|row| list(row)).collect()
 }
 
 fn add_device_run(object: &mut Value, report: &Report, run: &DeviceRun) {

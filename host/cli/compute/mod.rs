@@ -1,5 +1,6 @@
 //! The commands that compute: `matmul`, `vecadd`, `saxpy`, `sum` and `transpose`.
 
+mod batch;
 mod finished;
 mod inputs;
 mod json;
@@ -35,7 +36,9 @@ pub fn run(request: Request, start: Instant) -> Result<Output> {
     let error = report.check().err().map(Error::from).or_else(|| save().err().map(Error::from));
 
     let result = SmallResult::of(output.values(), &dims);
-    if result.is_none() && args.out.is_none() && !request.files.is_empty() {
+    if request.batch == Some(0) {
+        notes.push("the batch is empty, so there was nothing to multiply".into());
+    } else if result.is_none() && args.out.is_none() && !request.files.is_empty() {
         notes.push(format!("the result ({dims}) is not printed; add `--out FILE` to keep it"));
     }
     if !request.files.is_empty() && !output.values().iter().all(|value| value.is_finite()) {

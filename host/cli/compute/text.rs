@@ -31,7 +31,8 @@ pub fn report(finished: &Finished) -> String {
             Some(Accuracy { mismatch: None, .. }) => "right",
             Some(_) => "WRONG",
         };
-        lines.add("emulator", format!("ran {share} ({}): {verdict}", grid(*launch)));
+        let part = if report.task == report.task.single() { "" } else { " on the first product" };
+        lines.add("emulator", format!("ran {share}{part} ({}): {verdict}", grid(*launch)));
     }
     if let Some(result) = &finished.result {
         add_result(&mut lines, result);
@@ -48,18 +49,26 @@ pub fn report(finished: &Finished) -> String {
 }
 
 fn add_result(lines: &mut Lines, result: &SmallResult) {
-    let rows = match result {
-        SmallResult::Number(value) => &[vec![*value]][..],
-        SmallResult::Vector(values) => std::slice::from_ref(values),
-        SmallResult::Rows(rows) => rows,
-    };
+    match result {
+        SmallResult::Number(value) => add_rows(lines, "result", &[vec![*value]]),
+        SmallResult::Vector(values) => add_rows(lines, "result", std::slice::from_ref(values)),
+        SmallResult::Rows(rows) => add_rows(lines, "result", rows),
+        SmallResult::Matrices(all) => {
+            all.iter()
+                .zip(0..)
+                .for_each(|(rows, nth)| add_rows(lines, &format!("result {nth}"), rows));
+        }
+    }
+}
+
+fn add_rows(lines: &mut Lines, label: &str, rows: &[Vec<f32>]) {
     let width = |col: usize| {
         rows.iter().map(|row| Shortest(row[col]).to_string().len()).max().unwrap_or_default()
     };
     for (nth, row) in rows.iter().enumerate() {
         let cell = |(col, &value)| format!("{:>1$}", Shortest(value), width(col));
         let cells = Vec::from_iter(row.iter().enumerate().map(cell));
-        lines.add(if nth == 0 { "result" } else { "" }, cells.join("  "));
+        lines.add(if nth == 0 { label } else { "" }, cells.join("  "));
     }
 }
 

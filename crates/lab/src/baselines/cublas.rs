@@ -129,7 +129,12 @@ impl Call {
     }
 
     fn name(&self) -> &'static str {
-        if self.rounds_to_tf32 { TF32 } else { name(self.dtype) }
+        match (self.rounds_to_tf32, self.count, self.dtype) {
+            (true, ..) => TF32,
+            (_, 1, dtype) => name(dtype),
+            (.., Dtype::F32) => "cuBLAS SgemmStridedBatched",
+            _ => "cuBLAS GemmStridedBatchedEx",
+        }
     }
 }
 
@@ -192,19 +197,19 @@ impl Cublas {
         #[rustfmt::skip]
         // SAFETY: the buffers hold these layouts, as just checked, and the handle uses their queue.
         let status = unsafe {
-            match (call.name(), count) {
-                (SGEMM, 1) => (self.sgemm)(
+            match (call.dtype == Dtype::F32 && !call.rounds_to_tf32, count) {
+                (true, 1) => (self.sgemm)(
                     self.handle, op_b, op_a, m, n, k, &1.0, b, ld_b, a, ld_a, beta, d, ld_d,
                 ),
-                (SGEMM, _) => (self.sgemm_batched)(
+                (true, _) => (self.sgemm_batched)(
                     self.handle, op_b, op_a, m, n, k, &1.0, b, ld_b, step_b, a, ld_a, step_a,
                     beta, d, ld_d, step_d, count,
                 ),
-                (_, 1) => (self.gemm_ex)(
+                (false, 1) => (self.gemm_ex)(
                     self.handle, op_b, op_a, m, n, k, &1.0, b, element, ld_b, a, element, ld_a,
                     beta, d, element, ld_d, arithmetic, BEST_ALGORITHM,
                 ),
-                _ => (self.gemm_batched_ex)(
+                (false, _) => (self.gemm_batched_ex)(
                     self.handle, op_b, op_a, m, n, k, &1.0,
                     b, element, ld_b, step_b, a, element, ld_a, step_a,
                     beta, d, element, ld_d, step_d, count, arithmetic, BEST_ALGORITHM,

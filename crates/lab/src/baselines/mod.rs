@@ -10,8 +10,10 @@ mod libraries;
 
 use warpsmith_device::Dim3;
 use warpsmith_ops::catalog::Kernel;
-use warpsmith_ops::{Op, Problem, Task};
+use warpsmith_ops::{Op, Task};
 use warpsmith_runtime::Device;
+
+use crate::problem;
 
 pub(crate) use baseline::Baseline;
 pub(crate) use copy::DeviceCopy;
@@ -38,9 +40,9 @@ pub(crate) fn load(
         return baselines;
     };
     baselines.extend(with_cublas(device, call));
-    // naive.cu indexes its inputs in `int`.
+    // naive.cu indexes its inputs in `int`, and knows no batch.
     let is_small = task.inputs().iter().all(|size| size.cells() <= i32::MAX as u128);
-    if has_twin_in_c(kernel) && is_small {
+    if has_twin_in_c(kernel) && is_small && task == task.single() {
         let twin = cuda_c::NaiveInC::compile(device, block, task);
         baselines.extend(twin.map(|baseline| Box::new(baseline) as _));
     }
@@ -57,7 +59,7 @@ pub(crate) fn sgemm_and_tf32(device: &Device, task: Task) -> Vec<Box<dyn Baselin
 }
 
 fn dense_call(task: Task) -> Option<Call> {
-    Call::new(Problem::dense(task).layouts(), 0.0).filter(|_| task.op() == Op::Matmul)
+    Call::new(problem::of(task).ok()?.layouts(), 0.0).filter(|_| task.op() == Op::Matmul)
 }
 
 fn with_cublas(device: &Device, call: Call) -> Option<Box<dyn Baseline>> {

@@ -4,6 +4,7 @@ use warpsmith_base::{Dtype, Size};
 use warpsmith_ops::catalog::{KERNELS, Kernel};
 use warpsmith_ops::{Op, Shape, Task};
 
+use super::shapes::{Member, Product, Set};
 use crate::generate::{Class, Distribution};
 
 /// The side of the product on which the rungs of the ladder are compared.
@@ -92,10 +93,14 @@ pub enum Choice {
         /// The error is that after so many products, each of the last result and B.
         products: usize,
     },
+    /// The same, on Gaussian values in any layout, batch and epilogue.
+    Shapes(Member),
 }
 
 /// In a label, this stands for the kernel that the library picks.
 pub const LIBRARY: &str = "library";
+/// And this for the one that it picks for a general product.
+pub const SHAPES: &str = "shapes";
 
 impl Choice {
     /// What a label calls it.
@@ -104,6 +109,7 @@ impl Choice {
             Self::Named(kernel) => kernel.name,
             Self::Auto { .. } => "auto",
             Self::Library { .. } => LIBRARY,
+            Self::Shapes(_) => SHAPES,
         }
     }
 }
@@ -116,6 +122,7 @@ impl Case {
             label(&task.op().to_string(), self.choice.name(), task.dtype().name(), &task.sides());
         match self.choice {
             Choice::Library { data, products } => with_values(&work, data.name(), products),
+            Choice::Shapes(member) => in_set(&work, &member.product, member.set.name()),
             _ => work,
         }
     }
@@ -135,12 +142,18 @@ pub fn with_values(label: &str, data: &str, products: usize) -> String {
     }
 }
 
+/// The [`label`] of a general product, which ends as `NT bias in gpt2`.
+pub fn in_set(label: &str, product: &Product, set: &str) -> String {
+    format!("{label} {} in {set}", product.manner())
+}
+
 /// The shape in a [`label`].
 pub fn shape_label(shape: &[usize]) -> String {
     shape.iter().map(usize::to_string).collect::<Vec<_>>().join("x")
 }
 
-/// Every case: each kernel of the catalog, in its order, then `auto`, and then the library.
+/// Every case: each kernel of the catalog, in its order, then `auto`, and then the library on
+/// values and on shapes.
 pub fn all() -> Vec<Case> {
     let auto = |rivals, sides, target| Case {
         choice: Choice::Auto { rivals },
@@ -149,7 +162,13 @@ pub fn all() -> Vec<Case> {
     };
     let large = LARGE_CUBES.map(|(side, target)| auto(0, [side; 3], target));
     let awkward = AWKWARD_SHAPES.map(|sides| auto(AWKWARD_RIVALS, sides, AWKWARD_TARGET));
-    KERNELS.iter().flat_map(of_kernel).chain(large).chain(awkward).chain(of_library()).collect()
+    let shapes = Set::ALL.into_iter().flat_map(Set::members).map(|member| Case {
+        choice: Choice::Shapes(member),
+        task: member.product.task(),
+        target: member.target,
+    });
+    let kernels = KERNELS.iter().flat_map(of_kernel);
+    kernels.chain(large).chain(awkward).chain(of_library()).chain(shapes).collect()
 }
 
 fn of_library() -> impl Iterator<Item = Case> {

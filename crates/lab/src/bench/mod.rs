@@ -2,6 +2,7 @@
 
 pub mod cases;
 mod figure;
+mod products;
 pub mod shapes;
 mod values;
 
@@ -37,6 +38,22 @@ pub fn inputs(task: Task) -> Result<Workload> {
 
 /// The outcome of each case, in the same order.
 pub fn run(bench: &mut Bench, cases: &[Case], progress: &Progress) -> Result<Vec<Outcome>> {
+    let product = |case: &Case| match case.choice {
+        Choice::Shapes(member) => Some(member.product),
+        _ => None,
+    };
+    let dense = Vec::from_iter(cases.iter().copied().filter(|case| product(case).is_none()));
+    let mut dense = run_dense(bench, &dense, progress)?.into_iter();
+    let general = Vec::from_iter(cases.iter().filter_map(product));
+    let general = products::measure(bench, &general, progress)?.into_iter();
+    let alone = |own| Outcome::Measured { own, rivals: Vec::new() };
+    let mut general = general.map(|attempt| attempt.map_or_else(Outcome::Skipped, alone));
+    let outcome = |case| if product(case).is_some() { general.next() } else { dense.next() };
+    Ok(cases.iter().filter_map(outcome).collect())
+}
+
+/// The same for cases that each have a [`Workload`].
+fn run_dense(bench: &mut Bench, cases: &[Case], progress: &Progress) -> Result<Vec<Outcome>> {
     // Planned first, as the checks for room count on no workload being in memory.
     let is_of_library = |case: &Case| matches!(case.choice, Choice::Library { .. });
     let plans = cases.iter().map(|case| (case, kernels_for(bench, case)));
@@ -73,7 +90,7 @@ fn kernels_for(bench: &Bench, &Case { choice, task, .. }: &Case) -> Kernels {
     let rivals = match choice {
         Choice::Named(kernel) => return alone(kernel),
         Choice::Auto { rivals } => rivals,
-        Choice::Library { .. } => 0,
+        Choice::Library { .. } | Choice::Shapes(_) => 0,
     };
     match bench.candidates(task) {
         // What stops even the plainest kernel is the reason to give.

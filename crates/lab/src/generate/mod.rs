@@ -10,7 +10,7 @@ use rand::rngs::Xoshiro256PlusPlus as Rng;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
-use warpsmith_base::{Matrix, Progress};
+use warpsmith_base::{Matrix, NoRoom, Progress, Size};
 
 pub use kinds::{Class, Kind};
 
@@ -97,6 +97,32 @@ pub(crate) fn fill(matrices: &mut [Matrix], from: Distribution, seed: u64, progr
         }
         step();
     });
+}
+
+/// Fills two stacks of matrices of these `sizes`. Each pair has a structure of its own.
+pub(crate) fn fill_stacks(
+    stacks: &mut [Matrix; 2],
+    sizes: [Size; 2],
+    from: Distribution,
+    seed: u64,
+    progress: &Progress,
+) -> Result<(), NoRoom> {
+    let held = |nth: usize| stacks[nth].size().cells().checked_div(sizes[nth].cells()).unwrap_or(0);
+    let count = held(0).max(held(1)) as usize;
+    let (mut seeds, step) = (Rng::seed_from_u64(seed), progress.start("generating", count));
+    for nth in 0..count {
+        let mut pair = [Matrix::zeros(sizes[0])?, Matrix::zeros(sizes[1])?];
+        fill(&mut pair, from, seeds.random(), &Progress::default());
+        for (stack, one) in stacks.iter_mut().zip(pair.iter().map(Matrix::values)) {
+            // A matrix that is shared has only the first place.
+            if let Some(place) = stack.values_mut().get_mut(nth * one.len()..(nth + 1) * one.len())
+            {
+                place.copy_from_slice(one);
+            }
+        }
+        step();
+    }
+    Ok(())
 }
 
 #[cfg(test)]

@@ -27,12 +27,14 @@ pub fn run(workload: &Workload, options: &Options) -> Result<(Report, Matrix)> {
     Ok((Report { task, on_device: None, cpu, no_gpu: None, sample: None, accuracy }, output))
 }
 
-/// Runs some blocks of the very launch that a GPU would get. `kernel` must have a tiling.
+/// Runs some blocks of the very launch that a GPU would get, or for a batch those of its first
+/// product alone, if it has any. `kernel` must have a tiling.
 pub fn emulate_sample(
     kernel: &'static Kernel,
     workload: &Workload,
     options: &Options,
-) -> Result<Sample> {
+) -> Result<Option<Sample>> {
+    let Some(workload) = &workload.first()? else { return Ok(None) };
     let task = workload.task();
     let launch = Job::plan(&Device::emulator(), kernel, options.block, task)?.launch();
     let (rows, cols) = kernel.tiling(options.block).map_or((0, 0), |tiling| tiling.tile);
@@ -51,7 +53,7 @@ pub fn emulate_sample(
         |block: &u64| task.output().tile(tile, (block / width) as usize, (block % width) as usize);
     let regions: Vec<_> = blocks.iter().map(region).collect();
     let accuracy = check(workload, &output, &regions, options);
-    Ok(Sample { kernel, launch, blocks: blocks.len(), accuracy })
+    Ok(Some(Sample { kernel, launch, blocks: blocks.len(), accuracy }))
 }
 
 fn affordable_blocks(task: Task, tile: Size) -> u64 {

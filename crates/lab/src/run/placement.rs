@@ -1,12 +1,12 @@
 //! A plan that a device can run, and has room for.
 
 use warpsmith_ops::catalog::Kernel;
-use warpsmith_ops::{Options, Plan, Problem, Task};
+use warpsmith_ops::{Options, Plan, Task};
 use warpsmith_runtime::Device;
 
 use crate::error::Result;
 use crate::job::Job;
-use crate::memory;
+use crate::{memory, problem};
 
 pub struct Placement {
     pub device: Device,
@@ -19,7 +19,7 @@ impl Placement {
     /// Takes the fastest plan that fits.
     pub fn new(device: Device, options: Options, task: Task) -> Result<Self> {
         let (mut too_large, mut no_room) = (None, Vec::new());
-        for plan in Plan::ranked(device.card(), &Problem::dense(task), options)? {
+        for plan in Plan::ranked(device.card(), &problem::of(task)?, options)? {
             let needed = Job::bytes(&plan, task);
             match memory::check_device(&device, needed, memory::on_host(task)) {
                 Ok(()) => return Ok(Self { device, plan, too_large }),

@@ -38,7 +38,7 @@ impl Setup {
             .transpose()?;
         let choice = ops::Options { kernel: named, block: options.block, ..Default::default() };
         // A mistake in these comes before anything that the machine lacks.
-        Plan::new(None, &Problem::dense(task), choice)?;
+        Plan::new(None, &Problem::dense(task.single()), choice)?;
         memory::check_host(memory::on_host(task))?;
 
         let on_gpu =
@@ -81,9 +81,8 @@ impl Setup {
             Place::Cpu => Ok(on_cpu::run(&load()?, &options)?),
             Place::InsteadOfGpu { reason, sampled } => {
                 let workload = load()?;
-                let sample =
-                    sampled.map(|kernel| on_cpu::emulate_sample(kernel, &workload, &options));
-                let sample = sample.transpose()?;
+                let emulate = |kernel| on_cpu::emulate_sample(kernel, &workload, &options);
+                let sample = sampled.map(emulate).transpose()?.flatten();
                 let (report, output) = on_cpu::run(&workload, &options)?;
                 Ok((Report { no_gpu: Some(reason), sample, ..report }, output))
             }
@@ -93,7 +92,7 @@ impl Setup {
 
 impl Place {
     fn instead_of_gpu(reason: String, choice: ops::Options, task: Task) -> Result<Self> {
-        let kernel = Placement::new(Device::emulator(), choice, task)?.plan.kernel();
+        let kernel = Placement::new(Device::emulator(), choice, task.single())?.plan.kernel();
         let sampled = kernel.tiling(None).map(|_| kernel);
         if sampled.is_none() && (choice.kernel.is_some() || choice.block.is_some()) {
             return Err(Error::NeedsGpu { kernel: kernel.name, reason });

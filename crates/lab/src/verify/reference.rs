@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use warpsmith_base::{Dtype, Matrix, Region, Size};
 use warpsmith_ops::catalog::Order;
-use warpsmith_ops::{SAXPY_SCALE, Task};
+use warpsmith_ops::{Batch, SAXPY_SCALE, Shape, Task};
 
 use super::bounds::{Expected, Growth};
 use crate::workload::Workload;
@@ -23,16 +23,41 @@ pub fn of_region(workload: &Workload, order: Order, region: &Region) -> Vec<Expe
         Task::Transpose(_) => {
             region.cells().map(|(row, col)| Expected::exactly(a[(col, row)])).collect()
         }
-        Task::Matmul(_, dtype) => {
-            let mut cells = if workload.is_random() {
-                random_product(a, b, dtype, region)
-            } else {
-                any_product(a, b, region)
-            };
-            cells.iter_mut().for_each(|cell| *cell = cell.stored_as(dtype));
-            cells
-        }
+        Task::Matmul(..) => product(workload, Factors { a, b, b_top: 0 }, region),
+        Task::Batch(batch) => of_batch(workload, batch, region),
     }
+}
+
+/// Some rows of `a` times the matrix that starts in row `b_top` of `b`.
+#[derive(Clone, Copy)]
+pub struct Factors<'a> {
+    pub a: &'a Matrix,
+    pub b: &'a Matrix,
+    pub b_top: usize,
+}
+
+/// A region's rows may be those of several products.
+fn of_batch(workload: &Workload, batch: Batch, Region { rows, cols }: &Region) -> Vec<Expected> {
+    let (Shape { m, k, .. }, [a, b]) = (batch.shape, workload.inputs());
+    let of_product = |nth: usize| {
+        let [shares_a, shares_b] = batch.is_shared;
+        let above = if shares_a { nth * m } else { 0 };
+        let rows = rows.start.max(nth * m) - above..rows.end.min((nth + 1) * m) - above;
+        let factors = Factors { a, b, b_top: if shares_b { 0 } else { nth * k } };
+        product(workload, factors, &Region { rows, cols: cols.clone() })
+    };
+    (rows.start / m.max(1)..rows.end.div_ceil(m.max(1))).flat_map(of_product).collect()
+}
+
+fn product(workload: &Workload, factors: Factors, region: &Region) -> Vec<Expected> {
+    let dtype = workload.task().dtype();
+    let mut cells = if workload.is_random() {
+        random_product(factors, dtype, region)
+    } else {
+        any_product(factors, region)
+    };
+    cells.iter_mut().for_each(|cell| *cell = cell.stored_as(dtype));
+    cells
 }
 
 fn total(values: &[f32], order: Order, is_random: bool) -> Expected {
@@ -67,11 +92,11 @@ fn scaled_sum(scale: f32, x: &Matrix, y: &Matrix, region: &Region) -> Vec<Expect
     region.cells().map(expected).collect()
 }
 
-pub fn random_product(a: &Matrix, b: &Matrix, dtype: Dtype, region: &Region) -> Vec<Expected> {
+pub fn random_product(factors: Factors, dtype: Dtype, region: &Region) -> Vec<Expected> {
     let size = region.size();
     let mut values = vec![0.0; size.rows * size.cols];
     let (mut row_squares, mut col_squares) = (vec![0.0; size.rows], vec![0.0; size.cols]);
-    for_each_piece(a, b, region, |a, b, k| {
+    for_each_piece(factors, region, |a, b, k| {
         add_product(a, b, k, size, &mut values);
         for (sum, row) in row_squares.iter_mut().zip(a.chunks(k)) {
             *sum += row.iter().map(|x| x * x).sum::<f64>();
@@ -84,16 +109,16 @@ pub fn random_product(a: &Matrix, b: &Matrix, dtype: Dtype, region: &Region) -> 
         row_squares.iter().flat_map(|row| col_squares.iter().map(move |col| (row * col).sqrt()));
     let expected = |(value, norms)| match dtype {
         Dtype::F32 => Expected::statistical(value, norms),
-        Dtype::F16 | Dtype::Bf16 => Expected::cut_off(value, norms, a.size().cols),
+        Dtype::F16 | Dtype::Bf16 => Expected::cut_off(value, norms, factors.a.size().cols),
     };
     values.into_iter().zip(norms).map(expected).collect()
 }
 
-fn any_product(a: &Matrix, b: &Matrix, region: &Region) -> Vec<Expected> {
-    let (size, growth) = (region.size(), Growth::of_product(a.size().cols));
+fn any_product(factors: Factors, region: &Region) -> Vec<Expected> {
+    let (size, growth) = (region.size(), Growth::of_product(factors.a.size().cols));
     let mut values = vec![0.0; size.rows * size.cols];
     let mut magnitudes = values.clone();
-    for_each_piece(a, b, region, |a, b, k| {
+    for_each_piece(factors, region, |a, b, k| {
         add_product(a, b, k, size, &mut values);
         for x in a.iter_mut().chain(b.iter_mut()) {
             *x = finite_magnitude(*x);
@@ -106,8 +131,7 @@ fn any_product(a: &Matrix, b: &Matrix, region: &Region) -> Vec<Expected> {
 
 /// Calls `visit` with the region's rows of A and columns of B, a piece of k at a time.
 fn for_each_piece(
-    a: &Matrix,
-    b: &Matrix,
+    Factors { a, b, b_top }: Factors,
     region: &Region,
     mut visit: impl FnMut(&mut [f64], &mut [f64], usize),
 ) {
@@ -122,7 +146,8 @@ fn for_each_piece(
     for first in (0..k).step_by(K_PIECE) {
         let piece = first..k.min(first + K_PIECE);
         widen(a, Region { rows: region.rows.clone(), cols: piece.clone() }, &mut a_piece);
-        widen(b, Region { rows: piece.clone(), cols: region.cols.clone() }, &mut b_piece);
+        let rows = b_top + piece.start..b_top + piece.end;
+        widen(b, Region { rows, cols: region.cols.clone() }, &mut b_piece);
         visit(&mut a_piece, &mut b_piece, piece.len());
     }
 }

@@ -10,7 +10,7 @@ use warpsmith_ops::MatrixLayout;
 
 use super::accuracy::{Accuracy, Tally};
 use super::bounds::Expected;
-use super::reference::random_product;
+use super::reference::{Factors, random_product};
 
 /// The most rows, and columns, that are checked of a matrix.
 const LINES: usize = 64;
@@ -41,7 +41,8 @@ impl Sample {
         let of_matrix = |nth| {
             let a = gather(values, a.nth(nth), &rows, &terms)?;
             let b = gather(values, b.nth(nth), &terms, &cols)?;
-            let mut cells = random_product(&a, &b, Dtype::F32, &size.tile(size, 0, 0));
+            let factors = Factors { a: &a, b: &b, b_top: 0 };
+            let mut cells = random_product(factors, Dtype::F32, &size.tile(size, 0, 0));
             for &(factor, addend) in addends {
                 let addend = gather(values, addend.nth(nth), &rows, &cols)?;
                 for (cell, &value) in cells.iter_mut().zip(addend.values()) {

@@ -14,9 +14,13 @@
 //! # }
 //! ```
 
+mod models;
 mod pool;
 mod product;
 mod rig;
+mod sets;
+mod sweep;
 
-pub use product::{NN, NT, Product, TN, TT};
+pub use product::{LAYOUTS, NN, NT, Product, TN, TT};
 pub use rig::{Contender, Race, Rig};
+pub use sets::{LEAST_SPEEDUP, MOST_OVER_NN, Member, Set};

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use warpsmith_base::{Dtype, Size};
-use warpsmith_ops::{MatrixLayout, Problem, Result, Shape};
+use warpsmith_ops::{Batch, MatrixLayout, Problem, Result, Shape, Task};
 
 /// Inputs start this many elements apart at least, as those of an allocator would: 512 bytes.
 const SPACING: usize = 128;
@@ -33,6 +33,8 @@ pub const NT: [bool; 2] = [false, true];
 pub const TN: [bool; 2] = [true, false];
 /// Both are.
 pub const TT: [bool; 2] = [true, true];
+/// All four.
+pub const LAYOUTS: [[bool; 2]; 4] = [NN, NT, TN, TT];
 
 /// Where a product's inputs lie, one after another in one array.
 pub(super) struct Places {
@@ -63,9 +65,28 @@ impl Product {
         self.is_transposed.iter().map(|&is| if is { 'T' } else { 'N' }).collect()
     }
 
+    /// All but its sides, as `NT batch=8 beta=1 bias prepared`.
+    pub fn manner(&self) -> String {
+        let words = [
+            Some(self.layout()),
+            (self.count != 1).then(|| format!("batch={}", self.count)),
+            (self.beta != 0.0).then(|| format!("beta={}", self.beta)),
+            self.has_bias.then(|| "bias".into()),
+            self.is_b_prepared.then(|| "prepared".into()),
+        ];
+        Vec::from_iter(words.into_iter().flatten()).join(" ")
+    }
+
+    /// Its sizes alone.
+    pub fn task(&self) -> Task {
+        let (Self { shape, count, .. }, dtype) = (*self, Dtype::F32);
+        let batch = Task::Batch(Batch { shape, dtype, count, is_shared: [false; 2] });
+        if count == 1 { batch.single() } else { batch }
+    }
+
     /// Those of the whole batch, without the additions that follow the sums.
     pub fn flops(&self) -> f64 {
-        self.count as f64 * self.shape.flops()
+        self.task().flops()
     }
 
     /// Its problem, where A, B and the bias lie one after another in one buffer. It is an error if
@@ -105,17 +126,10 @@ impl Product {
     }
 }
 
-/// As `64x64x32 NT batch=8 beta=1 bias prepared`.
+/// Its sides and its [`manner`](Product::manner).
 impl fmt::Display for Product {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Shape { m, n, k } = self.shape;
-        write!(f, "{m}x{n}x{k} {}", self.layout())?;
-        let extras = [
-            (self.count != 1).then(|| format!("batch={}", self.count)),
-            (self.beta != 0.0).then(|| format!("beta={}", self.beta)),
-            self.has_bias.then(|| "bias".into()),
-            self.is_b_prepared.then(|| "prepared".into()),
-        ];
-        extras.into_iter().flatten().try_for_each(|extra| write!(f, " {extra}"))
+        write!(f, "{m}x{n}x{k} {}", self.manner())
     }
 }
