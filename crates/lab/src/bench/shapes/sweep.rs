@@ -44,6 +44,6 @@ mod tests {
 
     #[test]
     fn the_shapes_stay_those_of_saved_runs() {
-        assert_eq!(products().last().unwrap().to_string(), "PIN");
+        assert_eq!(products().last().unwrap().to_string(), "5601x2745x3067 TN beta=1");
     }
 }
