@@ -1,8 +1,8 @@
 //! Finds the constants that best explain the times, and says how well `auto` chose.
 
 use warpsmith_lab::bench::cases::{AWKWARD_TARGET, MOST_OVER_BEST};
-use warpsmith_ops::Shape;
-use warpsmith_ops::costs::{self, Costs};
+use warpsmith_lab::bench::shapes::Product;
+use warpsmith_ops::costs::{self, Costs, Work};
 
 use crate::{Result, Sample};
 
@@ -13,10 +13,16 @@ const LEAST: f64 = 1e-3;
 const PASSES: usize = 300;
 
 pub fn run(samples: &[Sample]) -> Result<()> {
-    let mut fits = costs::ALL.map(|costs| Fit {
-        costs,
-        samples: samples.iter().filter(|sample| sample.kernel == costs.kernel).collect(),
-    });
+    let mut fits = costs::ALL.map(|costs| Fit { costs, samples: Vec::new() });
+    for sample in samples {
+        let is_its =
+            |fit: &&mut Fit| (fit.costs.kernel, fit.costs.tile()) == (&sample.kernel, sample.tile);
+        let fit =
+            fits.iter_mut().find(is_its).ok_or("the times are of other kernels: measure again")?;
+        let problem = Product::from(sample.product).problem()?;
+        let problem = if sample.is_turned { problem.transposed() } else { problem };
+        fit.samples.push((sample, Work::new(&problem, sample.sms)));
+    }
     if let Some(fit) = fits.iter().find(|fit| fit.samples.is_empty()) {
         return Err(format!("`{}` has no times: measure on an H100", fit.costs.kernel).into());
     }
@@ -31,24 +37,24 @@ pub fn run(samples: &[Sample]) -> Result<()> {
         }
     }
     println!("and of these: {:.1}%", 100.0 * median_miss(&fits));
-    println!("{:>16}  {:.3?}", "SHARED", fits[0].costs.shared);
+    println!("{:>28}  {:.3?}", "SHARED", fits[0].costs.shared);
     for Fit { costs, .. } in fits {
-        println!("{:>16}  {:.3?}", costs.kernel, costs.own);
+        println!("{:>28}  {:.3?}", format!("{} {:?}", costs.kernel, costs.tile()), costs.own);
     }
     Ok(())
 }
 
 struct Fit<'a> {
     costs: Costs,
-    samples: Vec<&'a Sample>,
+    samples: Vec<(&'a Sample, Work)>,
 }
 
 /// For each sample, the logarithm of the model's time over the true one, without its sign.
 fn misses(fits: &[Fit]) -> impl Iterator<Item = f64> {
     fits.iter().flat_map(|Fit { costs, samples }| {
-        samples.iter().map(|&&Sample { sides: [m, n, k], sms, slices, micros, .. }| {
-            let slices = (costs.split_k)(k).slices(k, slices);
-            (costs.time_in(slices, Shape { m, n, k }, sms) / micros).ln().abs()
+        samples.iter().map(|(Sample { product, slices, micros, .. }, work)| {
+            let k = Product::from(*product).shape.k;
+            (costs.time_in((costs.split_k)(k).slices(k, *slices), work) / micros).ln().abs()
         })
     })
 }
@@ -74,14 +80,15 @@ fn improve(fits: &mut [Fit], constant: impl Fn(&mut Costs) -> &mut f64) {
 
 fn report_choices(samples: &[Sample]) {
     let (mut shapes, mut near_our_best, mut near_the_baseline) = (0, 0, 0);
-    for of_shape in samples.chunk_by(|a, b| a.sides == b.sides) {
-        let Sample { kernel, sides, micros, baseline_micros, .. } = &of_shape[0];
+    for of_shape in samples.chunk_by(|a, b| a.product == b.product) {
+        let Sample { kernel, product, micros, baseline_micros, .. } = &of_shape[0];
+        let product = Product::from(*product);
         let best = of_shape.iter().map(|sample| sample.micros).fold(*micros, f64::min);
         let (over_best, speed_up) = (micros / best, baseline_micros.unwrap_or(f64::NAN) / micros);
         let (picks_well, keeps_up) = (over_best <= MOST_OVER_BEST, speed_up >= AWKWARD_TARGET);
         if !(picks_well && keeps_up) {
             println!(
-                "{sides:?}: {kernel} is {speed_up:.2}x cuBLAS, in {over_best:.2}x our best time"
+                "{product}: {kernel} is {speed_up:.2}x cuBLAS, in {over_best:.2}x our best time"
             );
         }
         shapes += 1;
@@ -89,7 +96,7 @@ fn report_choices(samples: &[Sample]) {
         near_the_baseline += usize::from(keeps_up);
     }
     println!(
-        "of {shapes} shapes, auto took at most {MOST_OVER_BEST}x our best time on {near_our_best},"
+        "of {shapes} products, auto took at most {MOST_OVER_BEST}x our best time on {near_our_best},"
     );
     println!("and reached {AWKWARD_TARGET}x cuBLAS on {near_the_baseline}");
 }

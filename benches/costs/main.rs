@@ -1,7 +1,9 @@
-//! Fits the constants of `crates/ops/src/costs.rs`, by which `auto` picks a kernel and its slices.
+//! Fits the constants of `crates/ops/src/costs/table.rs`, by which `auto` picks a kernel, its tile
+//! and its slices.
 //!
 //! ```text
 //! cargo bench --bench costs -- measure > times.jsonl    # on a GPU, for about a minute
+//! cargo bench --bench costs -- measure 512x512 batch    # only the products with such a word
 //! cargo bench --bench costs -- fit times.jsonl          # anywhere
 //! ```
 
@@ -13,16 +15,20 @@ use std::process::ExitCode;
 use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
+use warpsmith_lab::bench::shapes::Product;
 
 const USAGE: &str = "say `measure`, or `fit FILE` with what that printed";
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-/// The time of one kernel on one shape. The kernels of a shape follow each other, `auto`'s first.
+/// The time of one kernel on one product. The kernels of a product follow each other, `auto`'s first.
 #[derive(Serialize, Deserialize)]
 struct Sample {
     kernel: String,
-    sides: [usize; 3],
+    tile: (usize, usize),
+    product: Stored,
+    /// Whether the kernel computed the transpose.
+    is_turned: bool,
     sms: u32,
     slices: usize,
     micros: f64,
@@ -30,11 +36,27 @@ struct Sample {
     baseline_micros: Option<f64>,
 }
 
+/// A product's sides, its transposes, its batch, its beta, and whether it has a bias.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct Stored([usize; 3], [bool; 2], usize, f32, bool);
+
+impl From<Product> for Stored {
+    fn from(product: Product) -> Self {
+        Self(product.sides(), product.is_transposed, product.count, product.beta, product.has_bias)
+    }
+}
+
+impl From<Stored> for Product {
+    fn from(Stored(sides, layout, count, beta, has_bias): Stored) -> Self {
+        Self { count, beta, has_bias, ..Self::new(sides, layout) }
+    }
+}
+
 fn main() -> ExitCode {
     // cargo adds `--bench`.
     let arguments: Vec<_> = env::args().skip(1).filter(|word| word != "--bench").collect();
     let outcome = match &arguments[..] {
-        [verb] if verb == "measure" => measure::run(),
+        [verb, words @ ..] if verb == "measure" => measure::run(words),
         [verb, path] if verb == "fit" => read(path).and_then(|samples| fit::run(&samples)),
         // As from a plain `cargo bench`.
         [] => {

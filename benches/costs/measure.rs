@@ -1,18 +1,19 @@
-//! Times the kernels that `auto` would consider, on many shapes.
+//! Times the kernels and tiles that `auto` would consider, on many products.
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use warpsmith_base::{Dtype, Progress};
-use warpsmith_lab::bench;
-use warpsmith_lab::measure::{Bench, Times};
-use warpsmith_ops::costs::Costs;
-use warpsmith_ops::{Shape, Task};
+use warpsmith_lab::bench::shapes::{LAYOUTS, NN, Product, Rig, Set};
+use warpsmith_lab::measure::{Bench, Effort, Times};
+use warpsmith_ops::costs::{Costs, Work};
+use warpsmith_ops::{Options, Plan};
+use warpsmith_runtime::GpuInfo;
 
 use crate::{Result, Sample};
 
-const RANDOM_SHAPES: usize = 105;
+const RANDOM_PRODUCTS: usize = 260;
 const LONGEST_SIDE: f64 = 200_000.0;
-/// Below these, launches are all there is to time. Above them, the references take too long.
+const LARGEST_BATCH: f64 = 20_000.0;
+/// Below these, launches are all there is to time. Above them, the choice is plain.
 const TERMS: std::ops::Range<f64> = 1e6..2e10;
 const MOST_CELLS: usize = 1 << 26;
 
@@ -20,58 +21,102 @@ const MOST_CELLS: usize = 1 << 26;
 const HOPELESS: f64 = 2.5;
 
 #[rustfmt::skip]
-const COMMON_SHAPES: [[usize; 3]; 45] = [
+const COMMON_SHAPES: [[usize; 3]; 34] = [
     [1, 1, 1], [32, 32, 32], [64, 64, 64], [128, 128, 128], [256, 256, 256], [384, 384, 384],
-    [512, 512, 512], [640, 640, 640], [768, 768, 768], [896, 896, 896], [1000, 1000, 1000],
-    [1280, 1280, 1280], [1536, 1536, 1536], [2048, 2048, 2048], [2500, 2500, 2500],
-    [1792, 1792, 1792], [2100, 2100, 2100], [2304, 2304, 2304], [3000, 3000, 3000], [4000, 4000, 4000],
-    [4096, 1, 4096], [4096, 2, 4096], [4096, 3, 4096], [4096, 8, 4096], [4096, 64, 4096],
-    [1, 4096, 4096], [4, 4096, 4096], [8, 4096, 4096], [16, 4096, 4096], [64, 4096, 4096],
+    [640, 640, 640], [768, 768, 768], [896, 896, 896], [1000, 1000, 1000], [1280, 1280, 1280],
+    [1536, 1536, 1536], [4096, 1, 4096], [4096, 2, 4096], [4096, 3, 4096], [4096, 8, 4096],
+    [4096, 64, 4096], [1, 4096, 4096], [4, 4096, 4096], [8, 4096, 4096], [16, 4096, 4096],
     [256, 1, 256], [1, 1000, 1000], [1, 1, 10_000_000], [100_000, 1, 64], [1_000_000, 3, 3],
-    [3, 1_000_000, 3], [1024, 1024, 128], [4096, 4096, 64], [3680, 128, 16_240], [128, 4096, 4096],
-    [64, 64, 65_536], [256, 256, 65_536], [512, 512, 32_768], [1024, 1024, 16_384], [896, 4652, 28],
+    [3, 1_000_000, 3], [1024, 1024, 128], [4096, 4096, 64], [3680, 128, 16_240],
+    [128, 4096, 4096], [64, 64, 65_536], [512, 512, 32_768], [896, 4652, 28],
 ];
 
-pub fn run() -> Result<()> {
+/// Measures the products whose names have one of these `words`, or all if there are none.
+pub fn run(words: &[String]) -> Result<()> {
     let mut bench = Bench::open(0, warpsmith::PTX)?;
-    let sms = bench.gpu().sms;
-    for [m, n, k] in COMMON_SHAPES.into_iter().chain(random_shapes()) {
-        let (shape, task) = (Shape { m, n, k }, Task::Matmul(Shape { m, n, k }, Dtype::F32));
-        let (workload, mut kernels) = (bench::inputs(task)?, bench.candidates(task));
-        let expected = |name| Costs::of(name).time(shape, sms);
-        let best = expected(kernels.first().ok_or("the GPU has too little free memory")?.name);
-        kernels.retain(|kernel| expected(kernel.name) < HOPELESS * best);
-        for kernel in kernels {
-            let found = bench.measure(kernel, &workload, &Progress::default())?;
-            let wrong = || format!("`{}` is wrong for {shape:?}", kernel.name);
-            let micros = |times: Times| times.median.as_secs_f64() * 1e6;
-            let sample = Sample {
-                kernel: kernel.name.into(),
-                sides: [m, n, k],
-                sms,
-                slices: Costs::of(kernel.name).best_slices(shape, sms).count,
-                micros: micros(found.times.ok_or_else(wrong)?),
-                baseline_micros: found
-                    .baselines
-                    .first()
-                    .and_then(|baseline| baseline.times.map(micros)),
+    let (mut rig, card) = (Rig::new(bench.device()), bench.gpu().clone());
+    let is_wanted = |name: String| words.is_empty() || words.iter().any(|it| name.contains(it));
+    for product in products().into_iter().filter(|product| is_wanted(product.to_string())) {
+        let (options, mut samples): (Vec<_>, Vec<_>) =
+            contenders(&card, product)?.into_iter().unzip();
+        let race = rig.measure(&mut bench, product, &options, Effort::SHORT)?;
+        let micros = |times: Times| times.median.as_secs_f64() * 1e6;
+        for (sample, contender) in samples.iter_mut().zip(race.contenders) {
+            let Some(times) = contender?.times else {
+                eprintln!("`{}` is wrong for {product}, in {:?}", sample.kernel, sample.tile);
+                continue;
             };
-            println!("{}", serde_json::to_string(&sample)?);
+            (sample.micros, sample.baseline_micros) =
+                (micros(times), race.cublas.times.map(micros));
+            println!("{}", serde_json::to_string(sample)?);
         }
     }
     Ok(())
 }
 
-/// The same on every run. Each side is as likely to have one number of digits as another.
-fn random_shapes() -> impl Iterator<Item = [usize; 3]> {
-    let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
-    let shapes = std::iter::repeat_with(move || {
+/// Each way that is worth timing, `auto`'s first, with all of its sample but the times.
+fn contenders(card: &GpuInfo, product: Product) -> Result<Vec<(Options, Sample)>> {
+    let (problem, mut timed) = (product.problem()?, Vec::new());
+    for kernel in Plan::ranked(Some(card), &problem, Options::default())?.map(|it| it.kernel()) {
+        for costs in Costs::all_of(kernel.name) {
+            let options =
+                Options { kernel: Some(kernel), tile: Some(costs.tile()), ..Options::default() };
+            let seen = Plan::new(Some(card), &problem, options)?.problem_of_kernel();
+            let work = Work::new(&seen, card.sms);
+            let sample = Sample {
+                kernel: kernel.name.into(),
+                tile: costs.tile(),
+                product: product.into(),
+                is_turned: seen != problem,
+                sms: card.sms,
+                slices: costs.best_slices(&work).count,
+                micros: costs.time(&work),
+                baseline_micros: None,
+            };
+            timed.push((options, sample));
+        }
+    }
+    timed.sort_by(|a, b| a.1.micros.total_cmp(&b.1.micros));
+    let best = timed[0].1.micros;
+    timed.retain(|(_, sample)| sample.micros < HOPELESS * best);
+    Ok(timed)
+}
+
+/// All but the sweep, which stays a fair test of the constants.
+fn products() -> Vec<Product> {
+    let sets = [Set::Singles, Set::Grid, Set::Batches, Set::Gpt2, Set::MiniLm];
+    let members = sets.into_iter().flat_map(Set::members).map(|member| member.product);
+    let common = COMMON_SHAPES.map(|sides| Product::new(sides, NN));
+    let mut products = Vec::new();
+    for product in members.chain(common).chain(random_products()) {
+        if !products.contains(&product) {
+            products.push(product);
+        }
+    }
+    products
+}
+
+/// The same on every run. Each side is as likely to have one number of digits as another, but half
+/// of the products have no short one.
+fn random_products() -> impl Iterator<Item = Product> {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+    let draw = move |nth: usize| loop {
         // Most sides in practice allow wide accesses.
-        let multiple = if rng.random_bool(0.75) { 4 } else { 1 };
-        [(); 3].map(|()| (LONGEST_SIDE.powf(rng.random()) as usize).next_multiple_of(multiple))
-    });
-    let is_fit = |&[m, n, k]: &[usize; 3]| {
-        TERMS.contains(&((m * n * k) as f64)) && (m * n).max(m * k).max(k * n) <= MOST_CELLS
+        let multiple = if rng.random_bool(0.7) { 4 } else { 1 };
+        let least: f64 = if nth.is_multiple_of(2) { 1.0 } else { 200.0 };
+        let mut side = || least * (LONGEST_SIDE / least).powf(rng.random());
+        let sides @ [m, n, k] = [(); 3].map(|()| (side() as usize).next_multiple_of(multiple));
+        let plain = Product::new(sides, NN);
+        let product = match nth / 2 % 5 {
+            0 | 1 => plain,
+            2 => Product::new(sides, LAYOUTS[rng.random_range(1..4)]),
+            3 => Product { beta: 1.0, ..Product::new(sides, LAYOUTS[rng.random_range(0..4)]) },
+            _ => Product { count: LARGEST_BATCH.powf(rng.random()) as usize, ..plain },
+        };
+        let cells = product.count * (m * n).max(m * k).max(k * n);
+        if TERMS.contains(&(product.flops() / 2.0)) && cells <= MOST_CELLS {
+            break product;
+        }
     };
-    shapes.filter(is_fit).take(RANDOM_SHAPES)
+    (0..RANDOM_PRODUCTS).map(draw)
 }

@@ -4,6 +4,7 @@
 
 mod faults;
 mod floats;
+mod general;
 mod harness;
 mod inputs;
 mod instructions;
@@ -27,6 +28,7 @@ fn main() -> ExitCode {
     transpose::register(&mut suite);
     sum::register(&mut suite);
     matmul::register(&mut suite);
+    general::register(&mut suite);
     split::register(&mut suite);
     large::register(&mut suite);
     toolchain::register(&mut suite);

@@ -4,6 +4,7 @@ use core::marker::PhantomData;
 
 use crate::access::{Access, ReadOnly, ReadWrite};
 use crate::kernel::{Param, RawBatch, RawStridedMatrix};
+use crate::target::pin_size;
 use crate::{Pod, StridedView};
 
 /// A batch that no thread writes. A stride of 0 repeats one matrix.
@@ -45,6 +46,16 @@ impl<T: Pod, A: Access> BatchView<T, A> {
     #[inline(always)]
     pub fn cols(self) -> usize {
         self.raw.first.cols
+    }
+
+    /// The same, with its layout [pinned](crate::pin).
+    #[inline(always)]
+    pub fn pinned(mut self) -> Self {
+        let RawBatch { first, stride, .. } = &mut self.raw;
+        let RawStridedMatrix { rows, cols, row_stride, col_stride, .. } = first;
+        (*rows, *cols, *stride) = (pin_size(*rows), pin_size(*cols), pin_size(*stride));
+        (*row_stride, *col_stride) = (pin_size(*row_stride), pin_size(*col_stride));
+        self
     }
 
     /// The `nth` matrix. Beyond the last there are matrices of no rows, so nothing can panic.

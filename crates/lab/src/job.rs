@@ -1,5 +1,6 @@
 //! A plan with its memory on one device.
 
+use warpsmith_base::Dtype;
 use warpsmith_base::Matrix;
 use warpsmith_device::{Dim3, Launch};
 use warpsmith_ops::catalog::Kernel;
@@ -99,9 +100,11 @@ impl<'a> Job<'a> {
         Ok(self.operands.read_output(output)?)
     }
 
-    /// What the device made of the last call, if the kernel is one that decides there.
+    /// What the device made of the last call, if the kernel is one that splits f32 values.
     pub fn breakdown(&self) -> Result<Option<Breakdown>> {
-        Ok(self.plan.has_tiers().then(|| self.plan.breakdown(&self.workspace)).transpose()?)
+        let kernel = self.plan.kernel();
+        let splits = kernel.uses_tensor_cores && kernel.dtype == Dtype::F32;
+        Ok(splits.then(|| self.plan.breakdown(&self.workspace)).transpose()?)
     }
 
     /// The kernel's main launch.

@@ -115,7 +115,7 @@ impl Problem {
     }
 
     /// The product whose result is the transpose of this one's.
-    pub(crate) fn transposed(&self) -> Self {
+    pub fn transposed(&self) -> Self {
         let mut problem = self.map(MatrixLayout::transposed);
         problem.layouts.swap(0, 1);
         problem.is_prepared.reverse();

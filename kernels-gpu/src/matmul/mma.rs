@@ -21,9 +21,9 @@ use warpsmith_device::ampere::mma;
 use warpsmith_device::prelude::*;
 use warpsmith_device::{Bf16, F16, Half};
 
-use super::collective::multistage::{STAGES, pipeline};
+use super::collective::multistage::{STAGES, pipeline_to_registers};
 use super::collective::thread_map::THREADS;
-use super::collective::tile_loader::{Team, Window};
+use super::collective::tile_loader::Window;
 use super::collective::warp_tile::{WARPS, WarpTile, position};
 use crate::Tiling;
 
@@ -64,6 +64,8 @@ kernels! {
 }
 
 type Accumulators = [[[f32; 4]; ACROSS]; DOWN];
+/// A warp's share of 16 k: of A, and of B.
+type Fragments = ([[u32; 4]; DOWN], [[u32; 4]; ACROSS / 2]);
 
 #[inline(always)]
 fn multiply<T: Half>(
@@ -73,80 +75,89 @@ fn multiply<T: Half>(
 ) {
     let (top, left) = (grid::block_row() * BM, grid::block_col() * BN);
     let warp_tile = WarpTile::of_this_warp((DOWN, ACROSS));
-    let mut acc: Accumulators = [[[0.0; 4]; ACROSS]; DOWN];
     let (a_window, b_window) =
         (|k| Window::new(a, (top, k), (BM, BK)), |k| Window::new(b, (k, left), (BK, BN)));
-    if a.cols().is_multiple_of(8) && b.cols().is_multiple_of(8) {
-        pipeline(
-            Team::Block,
-            (0..a.cols(), BK),
+    let (terms, stages) = (a.cols(), (a_stages, b_stages));
+    let acc = if a.cols().is_multiple_of(8) && b.cols().is_multiple_of(8) {
+        // SAFETY: the windows fit the stage and start on multiples of 8, and the pipeline waits.
+        mainloop(
+            terms,
+            warp_tile,
+            stages,
             #[inline(always)]
-            // SAFETY: the windows fit the stage and start on multiples of 8, and `pipeline` waits.
             |k, stage| unsafe {
                 a_window(k).start::<8, _>(|row, col| (a_stages, stage * BM + row, col));
                 b_window(k).start::<8, _>(|row, col| (b_stages, stage * BK + row, col));
             },
-            #[inline(always)]
-            // SAFETY: the block is whole warps, and all take the same steps.
-            |stage| unsafe { add_step(&mut acc, warp_tile, (a_stages, b_stages), stage) },
-        );
+        )
     } else {
         // No copy is as narrow as one value, so rows that are not aligned pass through registers.
-        pipeline(
-            Team::Block,
-            (0..a.cols(), BK),
+        mainloop(
+            terms,
+            warp_tile,
+            stages,
             #[inline(always)]
             |k, stage| {
                 a_window(k).move_now(a_stages, stage * BM);
                 b_window(k).move_now(b_stages, stage * BK);
             },
-            #[inline(always)]
-            // SAFETY: the block is whole warps, and all take the same steps.
-            |stage| unsafe { add_step(&mut acc, warp_tile, (a_stages, b_stages), stage) },
-        );
-    }
+        )
+    };
+
+    // A lane's pairs are strewn over 8 rows. A trip through shared memory makes runs of them.
+    thread::sync_threads(); // Nobody overwrites a stage until all copies and loads are done.
+    let (lane, first_row) = (warp::lane_id() as usize % 32, warp_tile.top / DOWN);
     for (i, acc) in acc.iter().enumerate() {
         for (j, acc) in acc.iter().enumerate() {
             for (half, &pair) in acc.as_chunks::<2>().0.iter().enumerate() {
-                let (down, across) = position((i, j), half);
-                let (row, col) = (top + warp_tile.top + down, left + warp_tile.left + across);
-                c.set_run_if_inside(row, col, T::pair(pair));
+                let (down, across) = position((0, j), half);
+                b_stages.set_run(first_row + down, (warp_tile.left + across) / 2, T::pair(pair));
             }
         }
+        warp::sync_warp(); // Nobody reads until all have written.
+        for down in grid::steps(0, mma::M, 32 / ACROSS).map(|down| down + lane / ACROSS) {
+            let across = warp_tile.left + lane % ACROSS * 8;
+            let run: [T; 8] = b_stages.get_run(first_row + down, across / 8);
+            c.set_run_if_inside(top + warp_tile.top + i * mma::M + down, left + across, run);
+        }
+        warp::sync_warp(); // Nobody writes again until all have read.
     }
 }
 
-/// # Safety
-/// For a whole warp.
+/// This thread's sums of so many `terms`. For the whole block.
 #[inline(always)]
-unsafe fn add_step<T: Half>(
-    acc: &mut Accumulators,
+fn mainloop<T: Half>(
+    terms: usize,
     warp_tile: WarpTile,
     (a, b): (StagesOfA<T>, StagesOfB<T>),
-    stage: usize,
-) {
+    fetch: impl FnMut(usize, usize),
+) -> Accumulators {
+    let mut acc: Accumulators = [[[0.0; 4]; ACROSS]; DOWN];
     // A load takes 16 x 16 values. This lane names one half of one of their rows.
     let lane = thread::thread_idx_x() as usize % 32;
     let (row, col) = (lane % 16, lane / 16 * 8);
-    for k in grid::steps(0, BK, mma::K) {
+    pipeline_to_registers::<Fragments>(
+        (0..terms, BK),
+        fetch,
+        #[inline(always)]
         // SAFETY: the whole warp is here, and every row is inside the stage and aligned.
-        unsafe {
-            let xs: [[u32; 4]; DOWN] = array::from_fn(|i| {
-                mma::load_matrices((a, stage * BM + warp_tile.top + 16 * i + row, k + col))
-            });
+        |stage, half| unsafe {
+            let (k, WarpTile { top, left }) = (half * mma::K, warp_tile);
+            let of_a = |i| mma::load_matrices((a, stage * BM + top + 16 * i + row, k + col));
             // B lies row by row, and a product wants its columns. Each load serves two products.
-            let ys: [[u32; 4]; ACROSS / 2] = array::from_fn(|j| {
-                mma::load_matrices_transposed((
-                    b,
-                    stage * BK + k + row,
-                    warp_tile.left + 16 * j + col,
-                ))
-            });
+            let of_b =
+                |j| mma::load_matrices_transposed((b, stage * BK + k + row, left + 16 * j + col));
+            (array::from_fn(of_a), array::from_fn(of_b))
+        },
+        #[inline(always)]
+        |(xs, ys)| {
             for (acc, &x) in acc.iter_mut().zip(&xs) {
                 for (sum, &y) in acc.iter_mut().zip(ys.as_flattened().as_chunks().0) {
-                    *sum = mma::multiply::<T>(x, y, *sum);
+                    // SAFETY: the whole warp is here.
+                    *sum = unsafe { mma::multiply::<T>(x, y, *sum) };
                 }
             }
-        }
-    }
+        },
+    );
+    acc
 }

@@ -46,7 +46,7 @@ macro_rules! kernels {
 
 kernels! {
     strided_128x256, WIDE: 256 by 8, "sm_80", 1;
-    strided_128x128, SQUARE: 128 by 8, "sm_75", 2;
+    strided_128x128, SQUARE: 128 by 8, "sm_75", 1;
     strided_128x64, NARROW: 64 by 16, "sm_80", 2;
 }
 

@@ -11,22 +11,27 @@ use warpsmith_kernels::matmul::split::format::Tier;
 use warpsmith_lab::job::Job;
 use warpsmith_lab::workload::Workload;
 use warpsmith_ops::catalog::{self, Kernel};
-use warpsmith_ops::{Breakdown, Op, Shape, Task};
+use warpsmith_ops::{Breakdown, Shape, Task};
 use warpsmith_runtime::Device;
 
 use crate::harness::{Suite, assert_same, assert_verified};
 use crate::inputs::{in_order, shape};
 
+/// It has a single tier, which serves all values.
+const FUSED: &str = "split-fused";
 const SHAPE: Shape = shape(45, 70, 75);
 
 pub fn register(suite: &mut Suite) {
-    for kernel in catalog::kernels_of(Op::Matmul).filter(|kernel| kernel.name.starts_with("split"))
-    {
+    for kernel in ["split-mma", "split-wgmma"].map(|name| catalog::named(name, None).unwrap()) {
         for register in
             [ranges::register, guard::register, zeros::register, drift::register, kinds::register]
         {
             register(suite, kernel);
         }
+    }
+    let fused = catalog::named(FUSED, None).unwrap();
+    for register in [ranges::register_for_values, drift::register, kinds::register] {
+        register(suite, fused);
     }
 }
 
@@ -48,6 +53,7 @@ fn run_in(
     workload: &Workload,
 ) -> (Matrix, Breakdown) {
     let (output, breakdown) = run_within_bound(device, kernel, workload);
+    let tier = if kernel.name == FUSED { Tier::Bf16x6 } else { tier };
     assert_eq!(tier_of(&breakdown), tier, "{breakdown:?}");
     (output, breakdown)
 }
@@ -66,11 +72,15 @@ fn run_within_bound(
     assert!((fp16x3 + bf16x6 + fma + skipped - 1.0).abs() < 1e-12, "{breakdown:?}");
 
     let k = workload.inputs()[0].size().cols as f64;
+    let mut values = workload.inputs().into_iter().flat_map(Matrix::values);
+    let has_large = values.any(|x| x.abs() >= 2f32.powi(24));
     let underflow = if k > 96.0 { 64.0 } else { 32.0 };
     let units = match (tier_of(&breakdown), kernel.name) {
         (Tier::Fp16x3, "split-wgmma") => 68.0 + underflow + k / 64.0,
         (Tier::Fp16x3, _) => 46.0 + underflow + k / 32.0,
         (Tier::Bf16x6, "split-wgmma") => 28.0 + k / 32.0,
+        (Tier::Bf16x6, FUSED) if has_large => k.max(30.0 + k / 32.0),
+        (Tier::Bf16x6, FUSED) => 30.0 + k / 32.0,
         (Tier::Bf16x6, _) => 18.0 + k / 16.0,
         (Tier::Fma, _) => k,
     };
@@ -109,10 +119,10 @@ fn exact_cells(workload: &Workload) -> impl Iterator<Item = Exact> {
     })
 }
 
-/// The slices of k that a product of this shape gets. Its C must be a single tile.
+/// The slices of k that a product of this shape gets.
 fn slices_of(device: &Device, kernel: &'static Kernel, shape: Shape) -> usize {
-    Job::plan(device, kernel, None, Task::Matmul(shape, Dtype::F32)).unwrap().launch().grid.y
-        as usize
+    let plan = Job::plan(device, kernel, None, Task::Matmul(shape, Dtype::F32)).unwrap();
+    plan.slices()
 }
 
 fn ten_to(exponent: f64) -> f64 {

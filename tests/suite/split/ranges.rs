@@ -14,21 +14,28 @@ use super::{SHAPE, run_in, slices_of, ten_to, tier_of, wide};
 use crate::harness::{On, Suite, assert_emulated_exactly, assert_same, cases, compute};
 use crate::inputs::{Rng, about, in_order, product, random, rng, shape, small_integers};
 
-pub fn register(suite: &mut Suite, kernel: &'static Kernel) {
+/// The cases that ask nothing of the pass before the product.
+pub fn register_for_values(suite: &mut Suite, kernel: &'static Kernel) {
     cases!(suite, On::Both, kernel:
         lines_of_any_size_stay_in_fp16,
         rows_may_span_60_orders_of_magnitude,
         tiny_values_that_meet_huge_ones_go_straight_to_bf16,
         any_mix_of_exponents_keeps_the_bound_in_bf16,
-        each_slice_has_scales_of_its_own,
         subnormals_keep_their_bits,
         values_may_be_near_the_largest_f32,
+    );
+    cases!(suite, On::Gpu, kernel: the_emulator_gives_the_same_bits_in_every_tier);
+}
+
+pub fn register(suite: &mut Suite, kernel: &'static Kernel) {
+    register_for_values(suite, kernel);
+    cases!(suite, On::Both, kernel:
+        each_slice_has_scales_of_its_own,
         lines_too_long_to_hold_are_scaled_by_all_their_values,
         the_later_tiers_fill_the_layers_of_their_slices,
         each_tier_takes_several_tiles_and_leaves_no_trace,
     );
     cases!(suite, On::Gpu, kernel:
-        the_emulator_gives_the_same_bits_in_every_tier,
         the_main_job_stays_in_fp16,
         the_main_job_on_real_values_gets_its_tier,
     );

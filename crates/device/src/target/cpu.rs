@@ -1,6 +1,6 @@
 //! On the CPU, every instruction is a call into the emulator.
 
-pub use core::convert::identity as pin_word;
+pub use core::convert::{identity as pin_size, identity as pin_word};
 
 pub use libm::{
     ceil as ceilf64, ceilf as ceilf32, exp2f as exp2, floor as floorf64, floorf as floorf32,

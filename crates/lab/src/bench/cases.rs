@@ -209,8 +209,8 @@ fn of_kernel(kernel: &'static Kernel) -> Vec<Case> {
 /// for.
 pub(crate) fn product_for(kernel: &Kernel) -> Task {
     let sides = match kernel.name {
-        "narrow" => [16_384, 64, 4096],
-        "matvec" => [16_384, 1, 16_384],
+        "narrow" | "split-fused" => [16_384, 64, 4096],
+        "matvec" | "dots" => [16_384, 1, 16_384],
         "vecmat" => [1, 16_384, 16_384],
         _ => [LADDER_SIDE; 3],
     };

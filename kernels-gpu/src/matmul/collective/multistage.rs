@@ -38,3 +38,35 @@ pub fn pipeline(
     }
     copy::wait::<0>();
 }
+
+/// The same, with a second pipeline from shared memory to the registers. `load(stage, half)` reads the
+/// *fragments* of half a step, and those of the next half are loaded while `multiply` works on them.
+///
+/// So the team meets in the middle of a step, and each warp leaves the barrier with work in hand.
+#[inline(always)]
+pub fn pipeline_to_registers<Fragments>(
+    (terms, step): (Range<usize>, usize),
+    mut fetch: impl FnMut(usize, usize),
+    load: impl Fn(usize, usize) -> Fragments,
+    mut multiply: impl FnMut(Fragments),
+) {
+    for stage in 0..STAGES {
+        fetch(terms.start + stage * step, stage);
+        copy::commit();
+    }
+    copy::wait::<{ STAGES - 1 }>();
+    thread::sync_threads(); // All copies to the first stage have landed.
+    let (mut stage, mut first_half) = (0, load(0, 0));
+    for k in grid::steps(terms.start, terms.end, step) {
+        let (second_half, next) = (load(stage, 1), if stage == STAGES - 1 { 0 } else { stage + 1 });
+        multiply(first_half);
+        copy::wait::<{ STAGES - 2 }>();
+        thread::sync_threads(); // All copies to the next stage have landed, and this one is free.
+        first_half = load(next, 0);
+        fetch(k + STAGES * step, stage);
+        copy::commit();
+        multiply(second_half);
+        stage = next;
+    }
+    copy::wait::<0>();
+}

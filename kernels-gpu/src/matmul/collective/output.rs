@@ -45,9 +45,10 @@ impl Outputs {
     #[inline(always)]
     pub fn get(self, nth: usize) -> Output {
         let Coefficients { alpha, per_alpha, beta, is_in_place } = self.coefficients;
-        let (d, c) = (self.d.get_or_empty(nth), self.c.get_or_empty(nth));
+        // Unpinned, all that follows from the layouts would be held through the mainloop.
+        let (d, c) = (self.d.pinned().get_or_empty(nth), self.c.pinned().get_or_empty(nth));
         let c = if is_in_place { d.readable() } else { c.readable() };
-        Output { d, c, bias: self.bias.get_or_empty(nth), alpha, per_alpha, beta }
+        Output { d, c, bias: self.bias.pinned().get_or_empty(nth), alpha, per_alpha, beta }
     }
 }
 

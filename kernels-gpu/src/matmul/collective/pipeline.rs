@@ -26,7 +26,9 @@ use super::tile_shape::{BM, BN, CLUSTER, CONSUMERS};
 const PRODUCER_REGISTERS: u32 = 40;
 const CONSUMER_REGISTERS: u32 = 232;
 /// The same two, where the producer works on the data.
-const WORKING_PRODUCER: (u32, u32) = (88, 208);
+const TWO_CONSUMERS: (u32, u32) = (104, 200);
+/// And where an SM has two blocks, with a consumer each.
+const ONE_CONSUMER: (u32, u32) = (104, 152);
 
 /// A stage has this much of each row of A and column of B.
 pub const OCTETS_PER_LINE: usize = 8;
@@ -163,15 +165,18 @@ impl<const COUNT: usize, const LEN: usize> Pipeline<COUNT, LEN, 1> {
             let mut pipeline = Self::new(memory, warpgroup::THREADS, consumers);
             thread::sync_threads();
             let group = warpgroup::index();
-            // A single consumer has registers enough.
             if group < consumers {
                 if consumers > 1 {
-                    warpgroup::claim_registers::<{ WORKING_PRODUCER.1 }>();
+                    warpgroup::claim_registers::<{ TWO_CONSUMERS.1 }>();
+                } else {
+                    warpgroup::claim_registers::<{ ONE_CONSUMER.1 }>();
                 }
                 consume(&mut pipeline, group * wgmma::M as u32);
             } else {
                 if consumers > 1 {
-                    warpgroup::release_registers::<{ WORKING_PRODUCER.0 }>();
+                    warpgroup::release_registers::<{ TWO_CONSUMERS.0 }>();
+                } else {
+                    warpgroup::release_registers::<{ ONE_CONSUMER.0 }>();
                 }
                 produce(&mut pipeline);
             }

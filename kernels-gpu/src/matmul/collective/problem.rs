@@ -5,8 +5,8 @@
 
 use core::ops::Range;
 
-use warpsmith_device::Batch;
 use warpsmith_device::prelude::*;
+use warpsmith_device::{Batch, pin};
 
 use super::split_k::Slices;
 
@@ -42,13 +42,13 @@ impl Inputs {
     /// The `nth` product.
     #[inline(always)]
     pub fn get(self, nth: usize) -> Input {
-        let Slices { count, depth } = self.slices;
+        let (Slices { count, depth }, a, b) = (self.slices, self.a.pinned(), self.b.pinned());
         // Only a few matrices are ever sliced, and a division in 32 bits is the cheaper.
         let slice =
-            if count > 1 { (nth as u32 / (self.a.count() as u32).max(1)) as usize } else { 0 };
+            if count > 1 { (nth as u32 / pin(a.count() as u32).max(1)) as usize } else { 0 };
         let (matrix, start) = (nth - slice * self.a.count(), slice * depth);
         let terms = start..self.a.cols().min(start.saturating_add(depth));
-        Input { a: self.a.get_or_empty(matrix), b: self.b.get_or_empty(matrix), terms }
+        Input { a: a.get_or_empty(matrix), b: b.get_or_empty(matrix), terms }
     }
 }
 

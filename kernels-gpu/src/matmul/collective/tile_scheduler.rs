@@ -15,6 +15,7 @@
 //!
 //! The products of a batch follow one another.
 
+use warpsmith_device::pin;
 use warpsmith_device::prelude::*;
 
 use super::tile_shape::{BLOCK, BM, BN, CLUSTER};
@@ -96,11 +97,13 @@ impl TileScheduler {
     /// result. They show the compiler that nothing can panic.
     #[inline(always)]
     pub fn tile(self, turn: u32) -> Tile {
-        let per_product = (self.cluster_rows * self.cols).max(1);
+        // Unpinned, the reciprocals of the divisors would be held from tile to tile.
+        let (cluster_rows, cols) = (pin(self.cluster_rows), pin(self.cols));
+        let per_product = (cluster_rows * cols).max(1);
         let product = if self.products > 1 { turn / per_product } else { 0 };
-        let (nth, per_group) = (turn - product * per_product, (GROUP * self.cols).max(1));
+        let (nth, per_group) = (turn - product * per_product, (GROUP * cols).max(1));
         let (top, within) = (nth / per_group * GROUP, nth % per_group);
-        let height = (self.cluster_rows - top).clamp(1, GROUP);
+        let height = (cluster_rows - top).clamp(1, GROUP);
         let row =
             (top + within % height) * self.cluster + thread::block_idx_x() % self.cluster.max(1);
         Tile { product: product as usize, row: row as usize, col: (within / height) as usize }

@@ -122,7 +122,7 @@ impl<F: Format> Epilogue<F> {
             #[inline(always)]
             |c| {
                 if is_first && self.may_redo {
-                    saved.get_or_empty(slice.nth).set_lattice(cells, c);
+                    saved.pinned().get_or_empty(slice.nth).set_lattice(cells, c);
                 }
             },
         );
@@ -146,7 +146,7 @@ impl<F: Format> Epilogue<F> {
 #[inline(always)]
 pub fn with_saved(mut output: Output, saved: BatchMut<f32>, nth: usize) -> Output {
     if saved.cols() > 0 {
-        output.c = saved.get_or_empty(nth).readable();
+        output.c = saved.pinned().get_or_empty(nth).readable();
     }
     output
 }

@@ -79,23 +79,23 @@ where
     let (col_at, mut suspects) = (|panel, j| left + col_of::<RUN>(tile.lane, panel, j), [0; 4]);
     // SAFETY: the caller's promise.
     unsafe {
-        // These are fetched now: later, each load would queue behind the stores.
-        let cols: [[Summary; COLS_PER_LANE]; PANELS] =
-            array::from_fn(|panel| array::from_fn(|j| epilogue.of_col(col_at(panel, j))));
-        for half in 0..2 {
-            let top = top + half * ROWS;
-            for (panel, cols) in cols.iter().enumerate() {
-                // Named once for both panels, these make ptxas spill.
-                let rows = epilogue.of_rows(top, 1);
-                tile.write(&totals[panel], half);
+        for (panel, totals) in totals.iter().enumerate() {
+            let cols = &array::from_fn(|j| epilogue.of_col(col_at(panel, j)));
+            for half in 0..2 {
+                let top = top + half * ROWS;
+                tile.write(totals, half);
                 warp::sync_warp(); // Nobody reads until all have written.
-                let sums = tile.read::<RUN>();
-                warp::sync_warp(); // Nobody writes again until all have read.
-                let cells = Lattice::<_, _, RUN> {
-                    corner: (top, col_at(panel, 0)),
-                    apart: (1, (RUN * LANES) as u16),
+                let corner = (top, col_at(panel, 0));
+                // While the other three subtiles fill the registers, C's cells fit only by halves.
+                suspects[2 * half + panel] = if PANELS > 1 && half + panel == 0 {
+                    let upper = tile.store::<{ ROWS / 2 }, RUN, F>(0, epilogue, corner, cols);
+                    let lower =
+                        tile.store::<{ ROWS / 2 }, RUN, F>(ROWS / 2, epilogue, corner, cols);
+                    upper | lower << (ROWS / 2 * COLS_PER_LANE)
+                } else {
+                    tile.store::<ROWS, RUN, F>(0, epilogue, corner, cols)
                 };
-                suspects[2 * half + panel] = epilogue.store(cells, (&rows, cols), &sums);
+                warp::sync_warp(); // Nobody writes again until all have read.
             }
         }
     }
@@ -129,22 +129,37 @@ impl StagingTile {
         }
     }
 
+    /// Stores `N` of its rows, from the `first` on. This lane's cells of the subtile start at the
+    /// `corner`. Returns the suspects among them.
+    ///
     /// # Safety
-    /// As for [`write`](Self::write).
+    /// As for [`store`].
     #[inline(always)]
-    unsafe fn read<const RUN: usize>(&self) -> [[f32; COLS_PER_LANE]; ROWS]
+    unsafe fn store<const N: usize, const RUN: usize, F: Format>(
+        &self,
+        first: usize,
+        epilogue: Epilogue<F>,
+        (top, left): (usize, usize),
+        cols: &[Summary; COLS_PER_LANE],
+    ) -> u32
     where
         [f32; RUN]: Pod,
     {
-        let mut sums = [[0.0; _]; _];
+        // SAFETY: the caller's promise.
+        let (rows, mut sums) = (unsafe { epilogue.of_rows(top + first, 1) }, [[0.0; _]; N]);
         for (i, sums) in sums.iter_mut().enumerate() {
             for (nth, run) in sums.as_chunks_mut::<RUN>().0.iter_mut().enumerate() {
                 // SAFETY: as in `write`.
                 *run = unsafe {
-                    self.staging.get_run_unchecked(self.top + i, nth * LANES + self.lane)
+                    self.staging.get_run_unchecked(self.top + first + i, nth * LANES + self.lane)
                 };
             }
         }
-        sums
+        let apart = (1, (RUN * LANES) as u16);
+        epilogue.store(
+            Lattice::<_, _, RUN> { corner: (top + first, left), apart },
+            (&rows, cols),
+            &sums,
+        )
     }
 }

@@ -116,12 +116,14 @@ fn read_back<const ROWS: usize, const COLS: usize>(
         |j| output.d.get_lattice(columns[j]),
     );
     if !output.is_plain() {
-        for (&cells, stored) in columns.iter().zip(&mut stored) {
-            let sums = output.sums_behind(cells, *stored);
-            for ([cell], [sum]) in stored.iter_mut().zip(sums) {
-                *cell = fma(output.in_units_of_sums(*cell).abs(), SHARE_OF_RESULT, sum.abs());
-            }
-        }
+        stored = array::from_fn(
+            #[inline(always)]
+            |j| {
+                let sums = output.sums_behind(columns[j], stored[j]);
+                let of_result = |i: usize| output.in_units_of_sums(stored[j][i][0]).abs();
+                array::from_fn(|i| [fma(of_result(i), SHARE_OF_RESULT, sums[i][0].abs())])
+            },
+        );
     }
     stored
 }

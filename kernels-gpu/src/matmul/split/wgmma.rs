@@ -155,12 +155,11 @@ unsafe fn produce<F: Format, const PANELS: usize, const COUNT: usize, const LEN:
     // A block whose tile lies below C still owes its cluster its share of B.
     let rank = thread::block_idx_x() as usize % SIDE;
     let (slab, share) = (Layout::<F>::SLAB, PANELS * Layout::<F>::SLAB / SIDE);
-    let [of_a, of_b] = live
-        .tiles
-        .map(|[first, second]| product.operands.slab(if rank == 0 { first } else { second }, 0));
-    let part = |(memory, start): (_, usize), step: u32, skip: usize, len: usize| {
-        let start = start + step as usize * slab + skip;
-        (memory, start..start + len)
+    let [of_a, of_b] = live.tiles.map(|[first, second]| if rank == 0 { first } else { second });
+    let part = |tile: u32, step: u32, skip: usize, len: usize| {
+        // Pinned, the addresses are not kept from step to step.
+        let (memory, start) = product.operands.slab(pin(tile), step as usize);
+        (memory, start + skip..start + skip + len)
     };
     // SAFETY: the slabs exist, and with the other block's they are what a stage expects.
     unsafe {

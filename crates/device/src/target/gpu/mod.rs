@@ -36,6 +36,13 @@ pub fn pin_word(mut word: u32) -> u32 {
     word
 }
 
+#[inline(always)]
+pub fn pin_size(mut size: usize) -> usize {
+    // SAFETY: the assembly is a comment.
+    unsafe { asm!("// {}", inout(reg64) size, options(nostack)) };
+    size
+}
+
 /// Defines a kernel's entry point, in the module of its instruction set alone.
 ///
 /// rustc has no attribute for launch bounds, and aligns no parameter beyond 16 bytes. Both go in as

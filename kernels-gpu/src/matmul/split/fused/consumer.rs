@@ -87,9 +87,10 @@ fn sum_in_order<const ACROSS: usize>(
     while k < terms.end {
         let xs = a.get_lattice(Lattice::<2, 1> { corner: (top, k), apart: (8, 1) });
         let [ys] = b.get_lattice(Lattice::<1, ACROSS, 2> { corner: (k, left), apart: (1, 8) });
-        for (sums, [x]) in sums.iter_mut().zip(xs) {
-            sums.iter_mut().zip(ys).for_each(|(sum, y)| *sum = fma(x, y, *sum));
-        }
+        sums = array::from_fn(
+            #[inline(always)]
+            |i| array::from_fn(|j| fma(xs[i][0], ys[j], sums[i][j])),
+        );
         k += pin(1) as usize; // Pinned, the loop stays rolled.
     }
     sums
