@@ -22,7 +22,7 @@ const USAGE: &str = "say `measure`, or `fit FILE` with what that printed";
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// The time of one kernel on one product. The kernels of a product follow each other, `auto`'s first.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Sample {
     kernel: String,
     tile: (usize, usize),

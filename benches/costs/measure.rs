@@ -19,6 +19,8 @@ const MOST_CELLS: usize = 1 << 26;
 
 /// A kernel that is expected to take this many times as long as the best is not worth timing.
 const HOPELESS: f64 = 2.5;
+/// Nor are other slices that are expected to take this many times as long as its own.
+const NEAR: f64 = 1.3;
 
 #[rustfmt::skip]
 const COMMON_SHAPES: [[usize; 3]; 34] = [
@@ -56,7 +58,7 @@ pub fn run(words: &[String]) -> Result<()> {
 
 /// Each way that is worth timing, `auto`'s first, with all of its sample but the times.
 fn contenders(card: &GpuInfo, product: Product) -> Result<Vec<(Options, Sample)>> {
-    let (problem, mut timed) = (product.problem()?, Vec::new());
+    let (problem, mut timed, mut for_the_fit) = (product.problem()?, Vec::new(), Vec::new());
     for kernel in Plan::ranked(Some(card), &problem, Options::default())?.map(|it| it.kernel()) {
         for costs in Costs::all_of(kernel.name) {
             let options =
@@ -73,11 +75,21 @@ fn contenders(card: &GpuInfo, product: Product) -> Result<Vec<(Options, Sample)>
                 micros: costs.time(&work),
                 baseline_micros: None,
             };
+            // The model is only as good as its slices, so it also sees half and twice as many.
+            let others = [sample.slices / 2, sample.slices * 2].map(|count| {
+                let (k, work) = (product.shape.k, work.in_slices(Some(count)));
+                let slices = (costs.split_k)(k).slices(k, count).count;
+                let other = Sample { slices, micros: costs.time(&work), ..sample.clone() };
+                (slices != sample.slices && other.micros < NEAR * sample.micros)
+                    .then_some((Options { slices: Some(count), ..options }, other))
+            });
             timed.push((options, sample));
+            for_the_fit.extend(others.into_iter().flatten());
         }
     }
     timed.sort_by(|a, b| a.1.micros.total_cmp(&b.1.micros));
     let best = timed[0].1.micros;
+    timed.append(&mut for_the_fit);
     timed.retain(|(_, sample)| sample.micros < HOPELESS * best);
     Ok(timed)
 }

@@ -6,6 +6,20 @@ macro_rules! aliases {
         #[deprecated = "use `SPLIT_K`"]
         pub const SLICING: $crate::matmul::collective::split_k::SplitK = SPLIT_K;
     };
+    (split_wgmma) => {
+        $crate::deprecated::aliases!(SPLIT_K);
+
+        /// Now the launch of the [`tiles`].
+        #[deprecated = "use `tiles`"]
+        pub fn launch(
+            m: usize,
+            n: usize,
+            slices: $crate::matmul::collective::split_k::Slices,
+            sms: u32,
+        ) -> Launch {
+            tiles(slices.count, (m, n), (BM, BN)).launch(sms)
+        }
+    };
     (matvec) => {
         /// Now [`split_k`].
         #[deprecated = "use `split_k`"]

@@ -16,4 +16,3 @@ pub mod vecadd;
 pub mod vectorized;
 
 pub use tiling::Tiling;
-const PREFETCH_UP_TO: usize = 32;

@@ -6,11 +6,10 @@ use rand::RngExt;
 use warpsmith_base::{Dtype, Size};
 use warpsmith_lab::verify::POISON;
 use warpsmith_ops::catalog::{Kernel, kernels_of};
-use warpsmith_ops::costs::Costs;
 use warpsmith_ops::{Args, Breakdown, MatrixLayout, Op, Options, Plan, Preparation, Problem};
 use warpsmith_runtime::{Buffer, Device};
 
-use crate::harness::{On, Suite, cases};
+use crate::harness::{On, Suite, cases, tiles_of};
 use crate::inputs::{Rng, rng};
 
 pub fn register(suite: &mut Suite) {
@@ -25,13 +24,14 @@ pub fn register(suite: &mut Suite) {
 fn random_layouts_batches_and_epilogues_are_exact(device: &Device, kernel: &'static Kernel) {
     let (rng, is_gpu) = (&mut rng(), device.gpu_info().is_some());
     for options in tiles_of(device, kernel) {
-        for nth in 0..if is_gpu { 24 } else { 8 } {
+        for nth in 0..if is_gpu { 24 } else { 6 } {
             // A long side has several tiles, or slices.
             let mut longest = if is_gpu { [200, 300, 100] } else { [12, 12, 40] };
-            longest[nth % 3] = [150, 300, 1200][nth % 3].max(longest[nth % 3]);
+            longest[nth % 3] = [150, 300, 400][nth % 3].max(longest[nth % 3]);
             let multiple = [1, 4][nth % 2];
             let sides = longest.map(|side| rng.random_range(1..side / multiple) * multiple);
             let count = [1, 1, 2, 3][rng.random_range(0..4)];
+            let options = Options { slices: Some(rng.random_range(1..4)), ..options };
             Product::random(sides, count, multiple, rng).check(device, options);
         }
     }
@@ -74,14 +74,6 @@ fn c_is_added_once_in_every_tier(device: &Device, kernel: &'static Kernel) {
             assert!(is_its_tier(&by) || kernel.name == "split-fused", "{by:?}");
         }
     }
-}
-
-/// The options for each of its tiles that the device can run.
-fn tiles_of(device: &Device, kernel: &'static Kernel) -> Vec<Options> {
-    let runs =
-        |costs: &&Costs| device.card().is_none_or(|it| it.check_runs("", costs.arch).is_ok());
-    let with = |tile| Options { kernel: Some(kernel), tile: Some(tile), ..Options::default() };
-    Costs::all_of(kernel.name).filter(runs).map(|costs| with(costs.tile())).collect()
 }
 
 /// A batch in memory whose gaps hold the poison.

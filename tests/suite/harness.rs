@@ -9,7 +9,9 @@ use warpsmith_device::kernel::Arch;
 use warpsmith_lab::job::Job;
 use warpsmith_lab::verify;
 use warpsmith_lab::workload::Workload;
+use warpsmith_ops::Options;
 use warpsmith_ops::catalog::{Kernel, Order};
+use warpsmith_ops::costs::Costs;
 use warpsmith_runtime::{Bytes, Device, Inspector, Ptx};
 use warpsmith_test_support::should_run_on_gpu;
 
@@ -143,4 +145,12 @@ pub fn assert_emulated_exactly(device: &Device, kernel: &'static Kernel, workloa
         Vec::from_iter(compute(device, kernel, workload).values().iter().map(|x| x.to_bits()))
     };
     assert!(bits(device) == bits(&Device::emulator()), "{}", workload.task());
+}
+
+/// The options for each of a kernel's tiles that the device can run.
+pub fn tiles_of(device: &Device, kernel: &'static Kernel) -> Vec<Options> {
+    let runs =
+        |costs: &&Costs| device.card().is_none_or(|it| it.check_runs("", costs.arch).is_ok());
+    let with = |tile| Options { kernel: Some(kernel), tile: Some(tile), ..Options::default() };
+    Costs::all_of(kernel.name).filter(runs).map(|costs| with(costs.tile())).collect()
 }

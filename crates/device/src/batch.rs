@@ -51,10 +51,7 @@ impl<T: Pod, A: Access> BatchView<T, A> {
     /// The same, with its layout [pinned](crate::pin).
     #[inline(always)]
     pub fn pinned(mut self) -> Self {
-        let RawBatch { first, stride, .. } = &mut self.raw;
-        let RawStridedMatrix { rows, cols, row_stride, col_stride, .. } = first;
-        (*rows, *cols, *stride) = (pin_size(*rows), pin_size(*cols), pin_size(*stride));
-        (*row_stride, *col_stride) = (pin_size(*row_stride), pin_size(*col_stride));
+        (self.raw.first, self.raw.stride) = (self.raw.first.pinned(), pin_size(self.raw.stride));
         self
     }
 

@@ -78,6 +78,21 @@ impl<T: Pod, A: Access> StridedView<T, A> {
         StridedView::new(self.raw)
     }
 
+    /// The cells from (`row`, `col`) on, down and across. There may be none.
+    #[inline(always)]
+    pub fn starting_at(self, row: usize, col: usize) -> Self {
+        let (rows, cols) = (self.rows().saturating_sub(row), self.cols().saturating_sub(col));
+        let address =
+            if rows > 0 && cols > 0 { self.address_of(row, col) } else { self.raw.address };
+        Self::new(RawStridedMatrix { address, rows, cols, ..self.raw })
+    }
+
+    /// The same, with its layout [pinned](crate::pin).
+    #[inline(always)]
+    pub fn pinned(self) -> Self {
+        Self::new(self.raw.pinned())
+    }
+
     /// Whether its rows are whole runs of `N` neighbours, each aligned for one wide access.
     #[inline(always)]
     pub fn has_runs<const N: usize>(self) -> bool {
@@ -155,14 +170,6 @@ impl<T: Pod, A: Access> StridedView<T, A> {
         values
     }
 
-    /// Asks for the 32 bytes around a cell to be brought to the L2 cache, if it is inside the matrix.
-    #[inline(always)]
-    pub fn prefetch(self, row: usize, col: usize) {
-        if self.contains(row, col) {
-            target::prefetch(self.address_of(row, col));
-        }
-    }
-
     /// How many of the `count` cells from (`row`, `col`) down are inside.
     #[inline(always)]
     pub(crate) fn rows_inside(self, row: usize, col: usize, count: usize) -> u32 {
@@ -237,5 +244,15 @@ impl<T: Pod> StridedMatrixMut<T> {
     pub unsafe fn set_unchecked(self, row: usize, col: usize, value: T) {
         // SAFETY: the caller's promise.
         unsafe { target::store_global(self.expected_address(row, col), value) }
+    }
+}
+
+impl RawStridedMatrix {
+    #[inline(always)]
+    pub(crate) fn pinned(self) -> Self {
+        let (rows, cols) = (target::pin_size(self.rows), target::pin_size(self.cols));
+        let (row_stride, col_stride) =
+            (target::pin_size(self.row_stride), target::pin_size(self.col_stride));
+        Self { rows, cols, row_stride, col_stride, ..self }
     }
 }

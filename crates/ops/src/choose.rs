@@ -21,6 +21,8 @@ pub struct Options {
     pub block: Option<Dim3>,
     /// The (rows, columns) of the tile, for a kernel that has several.
     pub tile: Option<(usize, usize)>,
+    /// Into how many slices to cut k, as far as the kernel can.
+    pub slices: Option<usize>,
     /// What may compute a product, where no kernel is named.
     pub arithmetic: Arithmetic,
 }
@@ -43,6 +45,8 @@ pub struct Choice {
     pub kernel: &'static Kernel,
     /// For a kernel that has several.
     pub tile: Option<(usize, usize)>,
+    /// Those that the caller asked for.
+    pub slices: Option<usize>,
     /// Whether it computes the transpose of the product, which suits its tiles or D's layout better.
     pub is_transposed: bool,
 }
@@ -56,8 +60,8 @@ pub fn choices(
     options: Options,
 ) -> Result<Vec<Choice>> {
     let (is_transposed, problem) = problem.by_rows().map_or((false, *problem), |it| (true, it));
-    let plain = |kernel| Choice { kernel, tile: None, is_transposed };
-    let best_of = |kernel| best_of(kernel, (card, sms), &problem, options.tile, is_transposed);
+    let plain = |kernel| Choice { kernel, tile: None, slices: None, is_transposed };
+    let best_of = |kernel| best_of(kernel, (card, sms), &problem, options, is_transposed);
     let runs = |kernel: &Kernel| card.map_or(Ok(()), |card| kernel.check_runs_on(card));
     let only = |kernel: &'static Kernel| {
         runs(kernel)?;
@@ -129,7 +133,7 @@ fn best_of(
     kernel: &'static Kernel,
     (card, sms): (Option<&GpuInfo>, u32),
     problem: &Problem,
-    tile: Option<(usize, usize)>,
+    Options { tile, slices, .. }: Options,
     is_transposed: bool,
 ) -> Option<(f64, Choice)> {
     let is_direct = kernel.is_general() && problem.is_f32();
@@ -151,8 +155,8 @@ fn best_of(
                     (true, true) => problem.transposed().stacked().unwrap_or(problem.transposed()),
                 };
                 let tile = has_several.then(|| costs.tile());
-                let time = costs.time(&Work::new(&seen, sms).slowed(slowdown));
-                (time, Choice { kernel, tile, is_transposed: is_transposed != is_turned })
+                let time = costs.time(&Work::new(&seen, sms).slowed(slowdown).in_slices(slices));
+                (time, Choice { kernel, tile, slices, is_transposed: is_transposed != is_turned })
             },
         )
     });

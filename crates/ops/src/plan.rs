@@ -7,7 +7,6 @@ use warpsmith_runtime::{self as runtime, Buffer, Bytes, Device, GpuInfo};
 use crate::breakdown::Breakdown;
 use crate::catalog::{Kernel, REARRANGE};
 use crate::choose::{self, Choice, Options};
-use crate::costs::{Costs, Work};
 use crate::error::{Error, Result, check_holds};
 use crate::layout::ALIGNMENT;
 use crate::methods::Operands;
@@ -115,13 +114,6 @@ impl Plan {
     /// The (rows, columns) of its tile, if its kernel has several.
     pub fn tile(&self) -> Option<(usize, usize)> {
         self.choice.tile
-    }
-
-    /// The number of slices of k, by the [costs](crate::costs) of its kernel if that has any.
-    pub fn slices(&self) -> usize {
-        let is_its = |costs: &&Costs| self.tile().is_none_or(|tile| tile == costs.tile());
-        let work = Work::new(&self.problem_of_kernel(), self.sms);
-        Costs::all_of(self.kernel().name).find(is_its).map_or(1, |it| it.best_slices(&work).count)
     }
 
     /// The problem as its main kernel sees it, which may be the transpose.

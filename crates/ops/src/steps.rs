@@ -153,13 +153,14 @@ impl Steps {
             ..*problem
         };
         let (task, sms) = (problem.task(kernel.dtype), self.sms);
-        let (block, tile) = if kernel == self.choice.kernel {
-            (self.block, self.choice.tile)
+        let (block, tile, slices) = if kernel == self.choice.kernel {
+            (self.block, self.choice.tile, self.choice.slices)
         } else {
-            (None, None)
+            (None, None, None)
         };
-        let call =
-            kernel.method.plan(&Request { problem, task, sms, block, tile }, &mut self.workspace);
+        let call = kernel
+            .method
+            .plan(&Request { problem, task, sms, block, tile, slices }, &mut self.workspace);
         let window = |it: Option<Operand>| {
             it.map_or((a.memory, 0..0), |it| (it.memory, it.layout.window().0))
         };

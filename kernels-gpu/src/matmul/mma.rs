@@ -21,7 +21,7 @@ use warpsmith_device::ampere::mma;
 use warpsmith_device::prelude::*;
 use warpsmith_device::{Bf16, F16, Half};
 
-use super::collective::multistage::{STAGES, pipeline_to_registers};
+use super::collective::multistage::{DEEP_STAGES, pipeline_to_registers};
 use super::collective::thread_map::THREADS;
 use super::collective::tile_loader::Window;
 use super::collective::warp_tile::{WARPS, WarpTile, position};
@@ -38,9 +38,19 @@ pub const BK: usize = 32;
 /// A block for each tile.
 pub const TILING: Tiling = Tiling { tile: (BM, BN), block: Dim3::x(THREADS as u32) };
 
-/// The padding spreads the 8 rows of a load over all the banks.
-type StagesOfA<T> = SharedTile<T, { STAGES * BM }, { BK + 8 }>;
-type StagesOfB<T> = SharedTile<T, { STAGES * BK }, { BN + 8 }>;
+type StagesOfA<T> = SharedTile<T, { DEEP_STAGES * BM }, BK>;
+type StagesOfB<T> = SharedTile<T, { DEEP_STAGES * BK }, BN>;
+
+/// Where a tile keeps the value at (`row`, `col`). Each row has its runs of 8 in another order, which
+/// spreads the 8 rows of a load over all the banks. Padding would too, but it breaks up the copies.
+#[inline(always)]
+fn swizzled<T: Half, const ROWS: usize, const COLS: usize>(
+    tile: SharedTile<T, ROWS, COLS>,
+    row: usize,
+    col: usize,
+) -> (SharedTile<T, ROWS, COLS>, usize, usize) {
+    (tile, row, col ^ (8 * if COLS < 64 { row / 2 % 4 } else { row % 8 }))
+}
 
 macro_rules! kernels {
     ($($name:ident: $half:ty;)*) => {$(
@@ -86,8 +96,8 @@ fn multiply<T: Half>(
             stages,
             #[inline(always)]
             |k, stage| unsafe {
-                a_window(k).start::<8, _>(|row, col| (a_stages, stage * BM + row, col));
-                b_window(k).start::<8, _>(|row, col| (b_stages, stage * BK + row, col));
+                a_window(k).start::<8, _>(|row, col| swizzled(a_stages, stage * BM + row, col));
+                b_window(k).start::<8, _>(|row, col| swizzled(b_stages, stage * BK + row, col));
             },
         )
     } else {
@@ -98,8 +108,8 @@ fn multiply<T: Half>(
             stages,
             #[inline(always)]
             |k, stage| {
-                a_window(k).move_now(a_stages, stage * BM);
-                b_window(k).move_now(b_stages, stage * BK);
+                a_window(k).move_now(|row, col| swizzled(a_stages, stage * BM + row, col));
+                b_window(k).move_now(|row, col| swizzled(b_stages, stage * BK + row, col));
             },
         )
     };
@@ -111,13 +121,16 @@ fn multiply<T: Half>(
         for (j, acc) in acc.iter().enumerate() {
             for (half, &pair) in acc.as_chunks::<2>().0.iter().enumerate() {
                 let (down, across) = position((0, j), half);
-                b_stages.set_run(first_row + down, (warp_tile.left + across) / 2, T::pair(pair));
+                let (tile, row, col) =
+                    swizzled(b_stages, first_row + down, warp_tile.left + across);
+                tile.set_run(row, col / 2, T::pair(pair));
             }
         }
         warp::sync_warp(); // Nobody reads until all have written.
         for down in grid::steps(0, mma::M, 32 / ACROSS).map(|down| down + lane / ACROSS) {
             let across = warp_tile.left + lane % ACROSS * 8;
-            let run: [T; 8] = b_stages.get_run(first_row + down, across / 8);
+            let (tile, row, col) = swizzled(b_stages, first_row + down, across);
+            let run: [T; 8] = tile.get_run(row, col / 8);
             c.set_run_if_inside(top + warp_tile.top + i * mma::M + down, left + across, run);
         }
         warp::sync_warp(); // Nobody writes again until all have read.
@@ -143,10 +156,16 @@ fn mainloop<T: Half>(
         // SAFETY: the whole warp is here, and every row is inside the stage and aligned.
         |stage, half| unsafe {
             let (k, WarpTile { top, left }) = (half * mma::K, warp_tile);
-            let of_a = |i| mma::load_matrices((a, stage * BM + top + 16 * i + row, k + col));
+            let of_a =
+                |i| mma::load_matrices(swizzled(a, stage * BM + top + 16 * i + row, k + col));
             // B lies row by row, and a product wants its columns. Each load serves two products.
-            let of_b =
-                |j| mma::load_matrices_transposed((b, stage * BK + k + row, left + 16 * j + col));
+            let of_b = |j| {
+                mma::load_matrices_transposed(swizzled(
+                    b,
+                    stage * BK + k + row,
+                    left + 16 * j + col,
+                ))
+            };
             (array::from_fn(of_a), array::from_fn(of_b))
         },
         #[inline(always)]

@@ -10,7 +10,7 @@ use warpsmith_ops::Task;
 use warpsmith_ops::catalog::Kernel;
 use warpsmith_runtime::Device;
 
-use super::{Exact, SHAPE, UNIT, exact_cells, run_in, slices_of, ten_to};
+use super::{Exact, SHAPE, SLICES, UNIT, exact_cells, run_in, ten_to};
 use crate::harness::{On, Suite, assert_same, cases};
 use crate::inputs::{Rng, about, product, random, shape};
 
@@ -112,7 +112,6 @@ fn no_term_vouches_for_another_slice(device: &Device, kernel: &'static Kernel) {
     // In the first slice the row is too small to have a peak, and all of it underflows. A later
     // term would look huge in that slice's scale.
     let shape = shape(1, 1, 320);
-    assert!(slices_of(device, kernel, shape) > 1);
     let a = |_: &mut Rng, _, k| match k {
         1..128 => f32::from_bits(63),
         _ => 4.0 * f32::from(k == 255),
@@ -145,11 +144,9 @@ fn a_cell_may_be_repaired_in_several_slices(device: &Device, kernel: &'static Ke
     let b =
         |rng: &mut Rng, k, col| if (k % 32, col) == (4, 33) { 0.0 } else { about(rng, 1.0).abs() };
     let shape = shape(10, 70, 1024);
-    let slices = slices_of(device, kernel, shape);
-    assert!(slices > 1);
     assert_eq!(
         run_in(Fp16x3, device, kernel, &product(shape, a, b)).1.repaired,
-        vec![(9, 33); slices]
+        vec![(9, 33); SLICES]
     );
 }
 

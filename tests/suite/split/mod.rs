@@ -6,19 +6,21 @@ mod kinds;
 mod ranges;
 mod zeros;
 
-use warpsmith_base::{Dtype, Matrix};
+use warpsmith_base::Matrix;
 use warpsmith_kernels::matmul::split::format::Tier;
 use warpsmith_lab::job::Job;
 use warpsmith_lab::workload::Workload;
 use warpsmith_ops::catalog::{self, Kernel};
-use warpsmith_ops::{Breakdown, Shape, Task};
+use warpsmith_ops::{Breakdown, Options, Plan, Problem, Shape};
 use warpsmith_runtime::Device;
 
-use crate::harness::{Suite, assert_same, assert_verified};
+use crate::harness::{Suite, assert_same, assert_verified, tiles_of};
 use crate::inputs::{in_order, shape};
 
 /// It has a single tier, which serves all values.
 const FUSED: &str = "split-fused";
+/// Those of a sum of 256 terms or more.
+const SLICES: usize = 2;
 const SHAPE: Shape = shape(45, 70, 75);
 
 pub fn register(suite: &mut Suite) {
@@ -65,7 +67,22 @@ fn run_within_bound(
     kernel: &'static Kernel,
     workload: &Workload,
 ) -> (Matrix, Breakdown) {
-    let mut job = Job::new(device, kernel, None, workload).unwrap();
+    // The emulator is too slow for all tiles. `general` has the others.
+    let mut tiles = tiles_of(device, kernel);
+    tiles.truncate(if device.gpu_info().is_some() { usize::MAX } else { 1 });
+    let run = |tile| run_with(Options { slices: Some(SLICES), ..tile }, device, kernel, workload);
+    Vec::from_iter(tiles.into_iter().map(run)).swap_remove(0)
+}
+
+#[track_caller]
+fn run_with(
+    options: Options,
+    device: &Device,
+    kernel: &'static Kernel,
+    workload: &Workload,
+) -> (Matrix, Breakdown) {
+    let plan = Plan::new(device.card(), &Problem::dense(workload.task()), options).unwrap();
+    let mut job = Job::with_plan(device, plan, workload).unwrap();
     let (output, breakdown) = (job.compute().unwrap(), job.breakdown().unwrap().unwrap());
     assert_verified(workload, &output);
     let Breakdown { fp16x3, bf16x6, fma, skipped, .. } = breakdown;
@@ -117,12 +134,6 @@ fn exact_cells(workload: &Workload) -> impl Iterator<Item = Exact> {
             terms.fold((0.0, 0.0), |(sum, all), term| (sum + term, all + term.abs()));
         Exact { cell, sum, magnitude }
     })
-}
-
-/// The slices of k that a product of this shape gets.
-fn slices_of(device: &Device, kernel: &'static Kernel, shape: Shape) -> usize {
-    let plan = Job::plan(device, kernel, None, Task::Matmul(shape, Dtype::F32)).unwrap();
-    plan.slices()
 }
 
 fn ten_to(exponent: f64) -> f64 {

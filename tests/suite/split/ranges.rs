@@ -10,7 +10,7 @@ use warpsmith_ops::Task;
 use warpsmith_ops::catalog::Kernel;
 use warpsmith_runtime::Device;
 
-use super::{SHAPE, run_in, slices_of, ten_to, tier_of, wide};
+use super::{SHAPE, SLICES, run_in, ten_to, tier_of, wide};
 use crate::harness::{On, Suite, assert_emulated_exactly, assert_same, cases, compute};
 use crate::inputs::{Rng, about, in_order, product, random, rng, shape, small_integers};
 
@@ -122,9 +122,7 @@ fn values_may_be_near_the_largest_f32(device: &Device, kernel: &'static Kernel) 
 
 fn lines_too_long_to_hold_are_scaled_by_all_their_values(device: &Device, kernel: &'static Kernel) {
     // Even a slice is too long. Missed by the scale, its last value would overflow fp16.
-    let slices = slices_of(device, kernel, shape(3, 5, 1 << 20));
-    let (depth, shape) = (4224, shape(3, 5, slices * 4224));
-    assert_eq!(slices_of(device, kernel, shape), slices);
+    let (depth, shape) = (4224, shape(3, 5, SLICES * 4224));
     let value = |rng: &mut Rng, k| about(rng, if k % depth == depth - 1 { 100.0 } else { 1.0 });
     let workload = product(shape, |rng, _, k| value(rng, k), |rng, k, _| value(rng, k));
     assert_eq!(run_in(Fp16x3, device, kernel, &workload).1.repaired, []);
@@ -132,7 +130,6 @@ fn lines_too_long_to_hold_are_scaled_by_all_their_values(device: &Device, kernel
 
 fn the_later_tiers_fill_the_layers_of_their_slices(device: &Device, kernel: &'static Kernel) {
     let shape = shape(10, 70, 1000);
-    assert!(slices_of(device, kernel, shape) > 1);
     let workload =
         product(shape, |rng, _, k| about(rng, wide(k)), |rng, k, _| about(rng, 1.0 / wide(k)));
     run_in(Bf16x6, device, kernel, &workload);

@@ -20,7 +20,7 @@ pub fn index() -> u32 {
 /// them.
 ///
 /// # Safety
-/// The whole warpgroup must call it together, and no other warpgroup of the block may call it at all.
+/// The whole warpgroup must call it together.
 #[inline(always)]
 #[track_caller]
 pub unsafe fn sync() {

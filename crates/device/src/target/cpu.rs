@@ -123,8 +123,6 @@ pub fn step(address: usize, bytes: usize) -> usize {
 
 pub use {load_global as load_unchanging, load_global_if as load_unchanging_if};
 
-/// The emulator has no cache, and its tensor cores see every store.
-pub fn prefetch(_: usize) {}
 pub fn fence_async_proxy() {}
 
 /// Prints a line in the emulator, as `std::println!` does. On a GPU it does nothing.

@@ -79,17 +79,24 @@ pub struct Work {
     sms: u32,
     /// How many times longer than on an H100 a step on the tensor cores takes.
     slowdown: f64,
+    /// The slices of k, if they are not the model's to choose.
+    slices: Option<usize>,
 }
 
 impl Work {
     /// A product on a card with so many SMs, and the tensor cores of an H100.
     pub fn new(problem: &Problem, sms: u32) -> Self {
-        Self { problem: *problem, shape: problem.shape(), sms, slowdown: 1.0 }
+        Self { problem: *problem, shape: problem.shape(), sms, slowdown: 1.0, slices: None }
     }
 
     /// The same, where each step takes so many times as long.
     pub(crate) fn slowed(self, slowdown: f64) -> Self {
         Self { slowdown, ..self }
+    }
+
+    /// The same, in so many slices if a number is given.
+    pub fn in_slices(self, slices: Option<usize>) -> Self {
+        Self { slices, ..self }
     }
 
     /// How `dots` would share the cells, in slices of this `depth`.
@@ -136,6 +143,9 @@ impl Costs {
     /// The slices that take the least time. They depend on nothing but the problem and the SMs.
     pub fn best_slices(&self, work: &Work) -> Slices {
         let (k, tiles) = (work.shape.k, self.tiles(work, usize::MAX).max(1.0));
+        if let Some(count) = work.slices {
+            return (self.split_k)(k).slices(k, count);
+        }
         // Only a count that just fills its last round of blocks is worth a look.
         let filling = |rounds: usize| (rounds as f64 * f64::from(work.sms) / tiles) as usize;
         let options =

@@ -11,7 +11,7 @@ use warpsmith_runtime::{Device, Result};
 
 use super::batches::{Batches, Sliced};
 use super::method::{Call, Method, Request};
-use crate::costs::{Costs, Family, Work};
+use crate::costs::{Costs, Family};
 use crate::task::Shape;
 use crate::workspace::Reservations;
 
@@ -80,7 +80,7 @@ impl Method for General {
         let nth = Costs::all_of(self.name)
             .position(|it| it.tile() == costs.tile())
             .expect("it is among them");
-        let (work, Shape { m, n, k }) = (Work::new(problem, request.sms), problem.shape());
+        let (work, Shape { m, n, k }) = (request.work(), problem.shape());
         let (function, slices) = (&self.functions[nth], costs.best_slices(&work));
         let products = problem.count().saturating_mul(slices.count);
         let launch = if costs.family == Family::Dots {

@@ -7,6 +7,7 @@ use warpsmith_kernels::Tiling;
 use warpsmith_runtime::{Buffer, Device, DeviceMatrix, Result};
 
 use crate::breakdown::Breakdown;
+use crate::costs::Work;
 use crate::problem::Problem;
 use crate::task::{Shape, Task};
 use crate::workspace::{Reservations, Workspace};
@@ -45,6 +46,15 @@ pub struct Request {
     pub block: Option<Dim3>,
     /// For a kernel that has several.
     pub tile: Option<(usize, usize)>,
+    /// The caller's choice, for a kernel that cuts k into slices.
+    pub slices: Option<usize>,
+}
+
+impl Request {
+    /// What the cost model asks of it.
+    pub fn work(&self) -> Work {
+        Work::new(&self.problem, self.sms).in_slices(self.slices)
+    }
 }
 
 impl Request {

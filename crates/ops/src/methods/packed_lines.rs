@@ -72,7 +72,6 @@ impl PackedLines {
                 (device, memory),
                 inputs,
                 &Prepared::none(memory),
-                0,
             )
         }
     }
@@ -86,13 +85,11 @@ impl PackedLines {
         (device, memory): (&Device, Workspace),
         (a, b): (Input, Input),
         prepared: &Prepared,
-        ahead: usize,
     ) -> Result<()> {
         let args = (
             a,
             b,
             self.partition,
-            ahead,
             &prepared.summaries,
             &prepared.details,
             &mut memory.get(self.packed),

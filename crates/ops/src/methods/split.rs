@@ -22,7 +22,7 @@ use super::batches::{Batches, Sliced, dense_batch, output};
 use super::method::{Call, Method, Request};
 use super::packed_lines::{PackedLines, Prepared};
 use crate::breakdown::Breakdown;
-use crate::costs::{Costs, Work};
+use crate::costs::Costs;
 use crate::layout::MatrixLayout;
 use crate::task::Shape;
 use crate::workspace::{Reservations, Slot, Workspace};
@@ -91,7 +91,7 @@ impl Method for Split {
 
     fn plan(
         &self,
-        &Request { problem, sms, tile, .. }: &Request,
+        request @ &Request { problem, sms, tile, .. }: &Request,
         workspace: &mut Reservations,
     ) -> Call {
         let (name, products) = match self {
@@ -101,7 +101,7 @@ impl Method for Split {
             }
             Self::Wgmma => ("split-wgmma", Products::Wgmma),
         };
-        let (costs, work) = (Costs::of(name, tile), Work::new(&problem, sms));
+        let (costs, work) = (Costs::of(name, tile), request.work());
         let (shape @ Shape { m, n, k }, slices) = (problem.shape(), costs.best_slices(&work));
         let partition @ Partition { products: count, .. } = problem.partition(slices);
         let launch = match self {
@@ -186,8 +186,7 @@ impl SplitCall {
         }
         // SAFETY: the caller's promise, and each kernel comes after those that fill what it reads.
         unsafe {
-            let ahead = std::env::var("AHEAD").map_or(0, |it| it.parse().unwrap());
-            lines.prepare((device, workspace), (a, b), prepared, ahead)?;
+            lines.prepare((device, workspace), (a, b), prepared)?;
             let args = (
                 a,
                 b,

@@ -7,7 +7,7 @@ use warpsmith_runtime::{Device, DeviceMatrix, Result};
 
 use super::method::{Call, Method, Request};
 use super::partials::Partials;
-use crate::costs::{Costs, Work};
+use crate::costs::Costs;
 use crate::workspace::Reservations;
 
 type Factors<'a> = (&'a DeviceMatrix<f32>, &'a DeviceMatrix<f32>, usize);
@@ -49,7 +49,7 @@ impl Method for SplitK {
 
     fn plan(&self, request: &Request, workspace: &mut Reservations) -> Call {
         let (costs, shape) = (Costs::of(self.name, None), request.shape());
-        let slices = costs.best_slices(&Work::new(&request.problem, request.sms));
+        let slices = costs.best_slices(&request.work());
         let launch = (costs.split_k)(shape.k).launch(shape.m, shape.n, slices);
         let (fill, task) = (self.fill, request.task);
         let partials = Partials::reserve(shape, slices, workspace);

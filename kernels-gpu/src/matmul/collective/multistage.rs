@@ -9,6 +9,8 @@ use super::tile_loader::Team;
 
 /// The steps that shared memory holds at a time.
 pub const STAGES: usize = 3;
+/// The same, where the tensor cores make a step short.
+pub const DEEP_STAGES: usize = 4;
 
 /// Takes a team through `terms`, a `step` at a time. `fetch(k, stage)` starts the copies of a step,
 /// and `multiply(stage)` is called once they have landed.
@@ -39,7 +41,7 @@ pub fn pipeline(
     copy::wait::<0>();
 }
 
-/// The same, with a second pipeline from shared memory to the registers. `load(stage, half)` reads the
+/// The same in [`DEEP_STAGES`], with a second pipeline from shared memory to the registers. `load(stage, half)` reads the
 /// *fragments* of half a step, and those of the next half are loaded while `multiply` works on them.
 ///
 /// So the team meets in the middle of a step, and each warp leaves the barrier with work in hand.
@@ -50,20 +52,21 @@ pub fn pipeline_to_registers<Fragments>(
     load: impl Fn(usize, usize) -> Fragments,
     mut multiply: impl FnMut(Fragments),
 ) {
-    for stage in 0..STAGES {
+    for stage in 0..DEEP_STAGES {
         fetch(terms.start + stage * step, stage);
         copy::commit();
     }
-    copy::wait::<{ STAGES - 1 }>();
-    thread::sync_threads(); // All copies to the first stage have landed.
+    copy::wait::<{ DEEP_STAGES - 2 }>();
+    thread::sync_threads(); // The first stages have landed.
     let (mut stage, mut first_half) = (0, load(0, 0));
     for k in grid::steps(terms.start, terms.end, step) {
-        let (second_half, next) = (load(stage, 1), if stage == STAGES - 1 { 0 } else { stage + 1 });
+        let (second_half, next) =
+            (load(stage, 1), if stage == DEEP_STAGES - 1 { 0 } else { stage + 1 });
         multiply(first_half);
-        copy::wait::<{ STAGES - 2 }>();
+        copy::wait::<{ DEEP_STAGES - 2 }>();
         thread::sync_threads(); // All copies to the next stage have landed, and this one is free.
         first_half = load(next, 0);
-        fetch(k + STAGES * step, stage);
+        fetch(k + DEEP_STAGES * step, stage);
         copy::commit();
         multiply(second_half);
         stage = next;

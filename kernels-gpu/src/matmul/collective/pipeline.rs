@@ -12,8 +12,8 @@
 //! The blocks of a cluster need the same slab of B. Each fetches its share for all of them, so a
 //! stage is empty only when the consumers of every block are done with it.
 //!
-//! Where the data must be worked on before the tensor cores can have it, a whole warpgroup produces,
-//! and each of its threads arrives at `full` when it is done.
+//! Where the data must be worked on before the tensor cores can have it, whole warpgroups produce,
+//! and each of their threads arrives at `full` when it is done.
 
 use warpsmith_device::hopper::mbarrier::{Barrier, Barriers};
 use warpsmith_device::hopper::wgmma::{self, Octet};
@@ -25,10 +25,10 @@ use super::tile_shape::{BM, BN, CLUSTER, CONSUMERS};
 /// An SM has 512 registers for each thread of a warpgroup. The producer needs next to none.
 const PRODUCER_REGISTERS: u32 = 40;
 const CONSUMER_REGISTERS: u32 = 232;
-/// The same two, where the producer works on the data.
-const TWO_CONSUMERS: (u32, u32) = (104, 200);
-/// And where an SM has two blocks, with a consumer each.
-const ONE_CONSUMER: (u32, u32) = (104, 152);
+/// The same two, where each consumer has a warpgroup that produces: with two consumers to a block,
+const TWO_PAIRS: (u32, u32) = (72, 184);
+/// and with one, and two blocks to an SM.
+const ONE_PAIR: (u32, u32) = (104, 152);
 
 /// A stage has this much of each row of A and column of B.
 pub const OCTETS_PER_LINE: usize = 8;
@@ -146,39 +146,40 @@ impl<const COUNT: usize, const LEN: usize> Pipeline<COUNT, LEN, CLUSTER> {
     }
 }
 
-/// A pipeline whose producer is a whole warpgroup.
+/// A pipeline whose producers are whole warpgroups.
 impl<const COUNT: usize, const LEN: usize> Pipeline<COUNT, LEN, 1> {
-    /// Like [`run`](Pipeline::run), for a block of so many `consumers` and the producer.
+    /// Like [`run`](Pipeline::run), for a block of so many `consumers` and as many producers. `produce`
+    /// gets its number among those.
     ///
     /// # Safety
     /// Every thread of the block calls it, once. `produce` must claim and commit as many stages as
     /// `consume` waits for and releases.
     #[inline(always)]
-    pub unsafe fn run_with_warpgroup(
+    pub unsafe fn run_in_pairs(
         memory: Memory<COUNT, LEN>,
         consumers: u32,
-        produce: impl FnOnce(&mut Self),
+        produce: impl FnOnce(&mut Self, u32),
         consume: impl FnOnce(&mut Self, u32),
     ) {
         // SAFETY: as in `run`.
         unsafe {
-            let mut pipeline = Self::new(memory, warpgroup::THREADS, consumers);
+            let mut pipeline = Self::new(memory, consumers * warpgroup::THREADS, consumers);
             thread::sync_threads();
             let group = warpgroup::index();
             if group < consumers {
                 if consumers > 1 {
-                    warpgroup::claim_registers::<{ TWO_CONSUMERS.1 }>();
+                    warpgroup::claim_registers::<{ TWO_PAIRS.1 }>();
                 } else {
-                    warpgroup::claim_registers::<{ ONE_CONSUMER.1 }>();
+                    warpgroup::claim_registers::<{ ONE_PAIR.1 }>();
                 }
                 consume(&mut pipeline, group * wgmma::M as u32);
             } else {
                 if consumers > 1 {
-                    warpgroup::release_registers::<{ TWO_CONSUMERS.0 }>();
+                    warpgroup::release_registers::<{ TWO_PAIRS.0 }>();
                 } else {
-                    warpgroup::release_registers::<{ ONE_CONSUMER.0 }>();
+                    warpgroup::release_registers::<{ ONE_PAIR.0 }>();
                 }
-                produce(&mut pipeline);
+                produce(&mut pipeline, group - consumers);
             }
         }
     }

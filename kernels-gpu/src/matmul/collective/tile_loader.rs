@@ -83,20 +83,20 @@ impl<T: Pod> Window<T> {
         }
     }
 
-    /// Moves this thread's share of a block's window to the rows of `tile` from `first` on, through
-    /// its registers, eight values at a time.
+    /// Moves this thread's share of a block's window through its registers, eight values at a time.
+    /// `place` is as for [`start`](Self::start).
     #[inline(always)]
     pub fn move_now<const ROWS: usize, const PITCH: usize>(
         self,
-        tile: SharedTile<T, ROWS, PITCH>,
-        first: usize,
+        place: impl Fn(usize, usize) -> (SharedTile<T, ROWS, PITCH>, usize, usize),
     ) where
         [T; 8]: Pod,
     {
         let Self { of, corner: (top, left), size: (rows, cols), .. } = self;
         for (row, run) in my_cells(rows, cols / 8) {
             let cells = Lattice::<1, 8, 8> { corner: (top + row, left + 8 * run), apart: (1, 0) };
-            tile.set_run(first + row, run, of.get_lattice(cells)[0]);
+            let (tile, row, col) = place(row, 8 * run);
+            tile.set_run(row, col / 8, of.get_lattice(cells)[0]);
         }
     }
 }

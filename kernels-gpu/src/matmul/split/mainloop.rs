@@ -90,25 +90,6 @@ impl<F: Feed, const PANELS: usize, const LEN: usize> Mainloop<'_, F, PANELS, LEN
     unsafe fn straight(&mut self, mut left: u32) {
         // SAFETY: each step is acquired, multiplied and released once.
         unsafe {
-            if F::PARTIAL == F::STEP && LEN <= crate::PREFETCH_UP_TO {
-                let mut step = self.feed.acquire();
-                loop {
-                    self.start(&step, 0);
-                    if left == 0 {
-                        self.end(&step, 0);
-                        break self.feed.release(step.stage);
-                    }
-                    wgmma::begin();
-                    self.multiply(&step, 0, &[(HI, HI)], Partial::Continues);
-                    wgmma::commit();
-                    let next = self.feed.acquire();
-                    wgmma::wait(&mut self.partial);
-                    self.feed.release(step.stage);
-                    self.promote(0);
-                    (step, left) = (next, left - 1);
-                }
-                return;
-            }
             loop {
                 let mut step = self.feed.acquire();
                 self.start(&step, 0);

@@ -49,7 +49,6 @@ pub unsafe fn split_prepare(
     a: Batch<f32>,
     b: Batch<f32>,
     partition: Partition,
-    ahead: usize,
     prepared_summaries: Vector<SummaryWords>,
     prepared_details: Vector<DetailWords>,
     packed: VectorMut<Octet>,
@@ -72,20 +71,6 @@ pub unsafe fn split_prepare(
     let prepared = partition.among_prepared((grid::block_col() << shift >> TILE.ilog2()) as u32);
     let values = slice.values(place);
     let held = if prepared.is_none() { values.octets(first, apart) } else { [[0.0; 8]; HELD] };
-    if ahead > 0 && prepared.is_none() {
-        let block = grid::block_col() + ahead;
-        let per_slice = (partition.lines >> shift).max(1) as u32;
-        let (down, block) = (block as u32 / per_slice, block as u32 % per_slice);
-        let later = Slice { nth: slice.nth + down as usize, ..slice };
-        if later.nth < partition.products {
-            let values = later.values(((block as usize) << shift) + slot);
-            for nth in 0..HELD as u32 {
-                if (first + nth * apart) * 8 < values.len {
-                    values.prefetch(first + nth * apart);
-                }
-            }
-        }
-    }
 
     let (line, of_line) = (slice.line(place), LineTally { tallies, slot, depth });
     if slice.nth == 0 && grid::col() < status::WORDS {

@@ -178,12 +178,6 @@ impl Values {
         self.matrix.get_lattice(Lattice::<1, 8, 4> { corner, apart: (1, 4) })[0]
     }
 
-    /// Has an octet brought to the cache.
-    #[inline(always)]
-    pub fn prefetch(self, octet: u32) {
-        self.matrix.prefetch(self.row, self.start + 8 * octet as usize);
-    }
-
     /// `N` octets: the `first`, and those that follow so far `apart`, a power of two. All their loads
     /// are under way at once. Those beyond the slice are zeros.
     ///

@@ -218,4 +218,4 @@ fn piece_at<F: Format, const LEN: usize>(stage: Stage<LEN>, start: u32, piece: u
     Operand::new(stage.array, start, TILE as u32).offset((piece * Layout::<F>::PIECE) as u32)
 }
 
-crate::deprecated::aliases!(SPLIT_K);
+crate::deprecated::aliases!(split_wgmma);

@@ -13,7 +13,8 @@ pub unsafe fn sync_cluster() {
 /// Barrier 0 is that of the whole block.
 #[inline(always)]
 pub unsafe fn sync_warpgroup() {
-    asm!("bar.sync 1, 128;", options(nostack));
+    // Barrier 0 is the block's.
+    asm!("bar.sync {}, 128;", in(reg32) 1 + crate::hopper::warpgroup::index(), options(nostack));
 }
 
 #[inline(always)]

@@ -114,12 +114,6 @@ load_if!(load_unchanging_if = "ld.global.nc", pure, readonly, nostack);
 load_if!(load_global_if = "ld.global", readonly, nostack);
 
 #[inline(always)]
-pub fn prefetch(address: usize) {
-    // SAFETY: it changes no memory, and cannot fault.
-    unsafe { asm!("prefetch.global.L2 [{}];", in(reg64) address, options(readonly, nostack)) }
-}
-
-#[inline(always)]
 pub unsafe fn store_global_if<T: Pod>(
     (_, to): (usize, usize),
     value: T,

@@ -118,21 +118,19 @@ impl<const ROWS: usize, const COLS: usize, const COUNT: usize, const LEN: usize>
     unsafe fn acquire(&mut self) -> Step<Stage<LEN>> {
         let (stage, me) =
             (self.pipeline.consumer_wait(), thread::thread_idx_x() as usize % THREADS);
-        let first_row = self.first_row as usize / wgmma::M * wgmma::M;
+        let (nth, producers) = (self.first_row as usize / wgmma::M, ROWS / wgmma::M);
         // SAFETY: a fragment's values lie as an accumulator's do, so inside the step.
-        let (pairs, flags) = unsafe {
-            let (raw, _) = Shape::<ROWS, COLS>::raw(stage, self.inputs);
-            let pairs = raw.read::<8, 2>(|nth| {
-                let (row, k) = wgmma::position(me, 2 * nth);
-                (first_row + row, k)
-            });
-            (pairs, self.flags.get_run_unchecked::<4>(stage.index as usize, 0))
+        let pairs = unsafe {
+            for producer in 0..producers {
+                let flags = self.flags.get_run_unchecked::<4>(stage.index as usize, producer);
+                self.has_large = flags.iter().fold(self.has_large, |all, flag| all | flag);
+            }
+            let (raw, _) = Shape::<ROWS, COLS>::raw::<{ wgmma::M }, 0, _>(stage, nth, self.inputs);
+            raw.read::<2, 4, 2>(|octet, pair| wgmma::position(me, 8 * octet + 2 * pair))
         };
-        let (pieces, has_large) = lift::split::<2>(&array::from_fn(|nth| {
-            array::from_fn(|i| pairs[4 * nth + i / 2][i % 2])
-        }));
-        self.has_large =
-            flags.iter().fold(self.has_large | u32::from(has_large), |all, flag| all | flag);
+        let octets = array::from_fn(|nth| array::from_fn(|i| pairs[nth][i / 2][i % 2]));
+        let (pieces, has_large) = lift::split::<2>(&octets);
+        self.has_large |= u32::from(has_large);
         Step {
             stage,
             a: array::from_fn(|piece| {

@@ -5,7 +5,7 @@
 //! as a whole, so none can be scaled, and the pieces are bf16, which need neither a scale nor a guard.
 //!
 //! ```text
-//!              cp.async           producer
+//!              cp.async           producers
 //!   B, f32  ------------> raw B ------------> pieces, in shared memory --.
 //!                                                                          >-- wgmma
 //!   A, f32  ------------> raw A ------------> pieces, in registers ------'
@@ -42,7 +42,7 @@ macro_rules! kernels {
     ($($name:ident, $split_k:ident: $rows:literal x $cols:literal, $stages:literal stages, $blocks:literal to an SM;)*) => {$(
         #[doc = concat!("The tiles and steps of [`", stringify!($name), "()`], and its blocks on an SM.")]
         pub const $split_k: (SplitK, u32) = {
-            let block = Dim3::x(($rows / wgmma::M as u32 + 1) * warpgroup::THREADS);
+            let block = Dim3::x(2 * $rows / wgmma::M as u32 * warpgroup::THREADS);
             (SplitK { tiling: Tiling { tile: ($rows, $cols), block }, step: STEP, least_depth: 2 * STEP }, $blocks)
         };
 
@@ -59,11 +59,14 @@ macro_rules! kernels {
             ) {
                 // SAFETY: both roles go through the same tiles and steps.
                 unsafe {
-                    Pipeline::run_with_warpgroup(
+                    Pipeline::run_in_pairs(
                         (stages, full, empty),
                         $rows / wgmma::M as u32,
                         #[inline(always)]
-                        |pipeline| producer::produce::<$rows, $cols, { $stages - 3 }, _, _>(pipeline, flags, inputs),
+                        |pipeline, nth| {
+                            const SHARE: usize = $cols * wgmma::M / $rows;
+                            producer::produce::<$rows, $cols, SHARE, { SHARE / 32 }, { $stages - 3 }, _, _>((pipeline, flags), nth, inputs)
+                        },
                         #[inline(always)]
                         |pipeline, first_row| {
                             consumer::consume::<$rows, $cols, { $cols / 2 }, { $cols / 4 }, _, _>((pipeline, flags), first_row, inputs, outputs)

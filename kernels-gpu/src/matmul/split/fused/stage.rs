@@ -12,6 +12,7 @@ use core::array;
 use warpsmith_device::ampere::copy;
 use warpsmith_device::hopper::warpgroup;
 use warpsmith_device::hopper::wgmma::{Octet, Operand};
+use warpsmith_device::pin;
 use warpsmith_device::prelude::*;
 
 use crate::matmul::collective::pipeline::Stage;
@@ -20,14 +21,14 @@ use crate::matmul::collective::tile_scheduler::TileScheduler;
 use crate::matmul::split::format::{Bf16x6, Format};
 use crate::matmul::split::packed::STEP;
 
-/// The threads of the producer.
+/// The threads of a producer.
 pub const THREADS: usize = warpgroup::THREADS as usize;
 /// The octets of one piece of a line.
 pub const PER_LINE: usize = STEP / 8;
 const SIDE: usize = STEP;
 
-/// For each stage and each warp of the producer: whether it met a [large](super::lift) value.
-pub type Flags<const STAGES: usize> = SharedTile<u32, STAGES, { THREADS / 32 }>;
+/// For each stage and each warp of the producers: whether it met a [large](super::lift) value.
+pub type Flags<const STAGES: usize> = SharedTile<u32, STAGES, { 2 * THREADS / 32 }>;
 
 /// B's pieces, laid out as a [packed](crate::matmul::split::packed) slab.
 pub type Pieces<const COLS: usize> = SharedTile<Octet, { Bf16x6::PIECES * PER_LINE }, COLS>;
@@ -52,20 +53,27 @@ impl<const ROWS: usize, const COLS: usize> Shape<ROWS, COLS> {
         )
     }
 
-    /// The raw values of A and of B in a `stage`.
+    /// The `nth` part of the raw values in a `stage`: so many lines of A, and of B.
     ///
     /// # Safety
-    /// The stage must be of this shape.
+    /// The stage must be of this shape, and have that part.
     #[inline(always)]
-    pub unsafe fn raw<const LEN: usize>(
+    pub unsafe fn raw<const OF_A: usize, const OF_B: usize, const LEN: usize>(
         stage: Stage<LEN>,
+        nth: usize,
         Inputs { a, b, .. }: Inputs,
-    ) -> (Raw<ROWS>, Raw<COLS>) {
+    ) -> (Raw<OF_A>, Raw<OF_B>) {
+        let at = |first: usize, lines: usize| stage.a + (first + nth * lines * STEP / 4) as u32;
         let (a, b) = (a.get_or_empty(0), b.get_or_empty(0).transposed());
         // SAFETY: the caller's promise.
         unsafe {
-            let of_b = stage.array.tile_at(stage.a + Self::RAW_B as u32);
-            (Raw::new(stage.array.tile_at(stage.a), a), Raw::new(of_b, b))
+            (
+                Raw { squares: stage.array.tile_at(at(0, OF_A)), is_k_major: is_k_major(a) },
+                Raw {
+                    squares: stage.array.tile_at(at(Self::RAW_B, OF_B)),
+                    is_k_major: is_k_major(b),
+                },
+            )
         }
     }
 
@@ -87,6 +95,30 @@ impl<const ROWS: usize, const COLS: usize> Shape<ROWS, COLS> {
     }
 }
 
+/// Whether an operand, whose rows are its `lines`, lies along k.
+#[inline(always)]
+fn is_k_major(lines: StridedMatrix<f32>) -> bool {
+    lines.strides().1 <= lines.strides().0
+}
+
+/// Where the steps of a tile come from: the operand from the tile's first line and first k on, turned
+/// so that its rows are those of its memory.
+#[derive(Clone, Copy)]
+pub struct Source {
+    rows: StridedMatrix<f32>,
+    has_quads: bool,
+}
+
+impl Source {
+    /// Some `lines`, from the `first` and from `k` on.
+    #[inline(always)]
+    pub fn new(lines: StridedMatrix<f32>, first: usize, k: usize) -> Self {
+        let rest = lines.starting_at(first, k);
+        let rows = if is_k_major(lines) { rest } else { rest.transposed() };
+        Self { rows, has_quads: rows.has_runs::<4>() }
+    }
+}
+
 /// One step of so many `LINES`: squares, one below the other.
 #[derive(Clone, Copy)]
 pub struct Raw<const LINES: usize> {
@@ -95,83 +127,75 @@ pub struct Raw<const LINES: usize> {
 }
 
 impl<const LINES: usize> Raw<LINES> {
-    /// For an operand whose rows are lines, `like` this one.
-    #[inline(always)]
-    fn new(squares: SharedTile<f32, LINES, SIDE>, like: StridedMatrix<f32>) -> Self {
-        Self { squares, is_k_major: like.strides().1 <= like.strides().0 }
-    }
-
-    /// Starts this thread's share of the copies, from the line `first` and from `k` on.
+    /// Starts this thread's share of the copies of the step that comes `k` terms after the first.
     ///
     /// # Safety
-    /// For the producer, which must wait for them. `first` and `k` must be multiples of 4.
+    /// For a producer, which must wait for them. The source must be of the same operand.
     #[inline(always)]
-    pub unsafe fn fetch(self, lines: StridedMatrix<f32>, first: usize, k: usize) {
-        let (from, corner) =
-            if self.is_k_major { (lines, (first, k)) } else { (lines.transposed(), (k, first)) };
+    pub unsafe fn fetch(self, from: Source, k: usize) {
+        // Unpinned, each of the four ways to fetch would hold addresses of its own in registers.
+        let (me, rows) = (pin(thread::thread_idx_x()), from.rows.pinned());
         // SAFETY: the caller's promise.
         unsafe {
-            if from.has_runs::<4>() {
-                self.fetch_in_runs::<4>(from, corner)
+            if from.has_quads {
+                self.fetch_in_runs::<4>(me, rows, k)
             } else {
-                self.fetch_in_runs::<1>(from, corner)
+                self.fetch_in_runs::<1>(me, rows, k)
             }
         }
     }
 
     #[inline(always)]
-    unsafe fn fetch_in_runs<const RUN: usize>(
-        self,
-        from: StridedMatrix<f32>,
-        (top, left): (usize, usize),
-    ) {
-        let (me, per_row) = (thread::thread_idx_x() as usize % THREADS, SIDE / RUN);
+    unsafe fn fetch_in_runs<const RUN: usize>(self, me: u32, from: StridedMatrix<f32>, k: usize) {
+        let (me, per_row) = (me as usize % THREADS, SIDE / RUN);
         let (row, col, apart) = (me / per_row, me % per_row * RUN, THREADS / per_row);
         let to = |row: usize| (self.squares, row, swizzled(row, col));
-        let start = (from, top + row, left + col);
         // SAFETY: the places are inside the squares, and a swizzle keeps a quad together.
         unsafe {
             if self.is_k_major {
+                let to = |nth| to(row + nth * apart);
                 return copy::start_runs::<_, RUN, _>(
-                    |nth| to(row + nth * apart),
-                    start,
+                    to,
+                    (from, row, col + k),
                     (LINES / apart, apart),
                 );
             }
             for first in grid::steps(0, LINES, SIDE) {
-                let start = (from, start.1, start.2 + first);
+                let to = |nth| to(first + row + nth * apart);
                 copy::start_runs::<_, RUN, _>(
-                    |nth| to(first + row + nth * apart),
-                    start,
+                    to,
+                    (from, row + k, col + first),
                     (SIDE / apart, apart),
                 );
             }
         }
     }
 
-    /// `N` runs of `RUN` neighbours along k. `place` gives the line and the first k of each.
+    /// `N` octets, each in so many `PARTS` of `RUN` neighbours along k. `place` gives the line and the
+    /// first k of each part.
     ///
     /// # Safety
     /// They must be inside the step, and start on multiples of `RUN`.
     #[inline(always)]
-    pub unsafe fn read<const N: usize, const RUN: usize>(
+    pub unsafe fn read<const N: usize, const PARTS: usize, const RUN: usize>(
         self,
-        place: impl Fn(usize) -> (usize, usize),
-    ) -> [[f32; RUN]; N]
+        place: impl Fn(usize, usize) -> (usize, usize),
+    ) -> [[[f32; RUN]; PARTS]; N]
     where
         [f32; RUN]: warpsmith_device::Pod,
     {
-        let mut runs = [[0.0; RUN]; N];
+        let mut octets = [[[0.0; RUN]; PARTS]; N];
+        let runs = octets.as_flattened_mut().iter_mut().enumerate();
         // SAFETY: the caller's promise.
         unsafe {
             if self.is_k_major {
-                for (nth, run) in runs.iter_mut().enumerate() {
-                    let (line, k) = place(nth);
+                for (nth, run) in runs {
+                    let (line, k) = place(nth / PARTS, nth % PARTS);
                     *run = self.squares.get_run_unchecked(line, swizzled(line, k) / RUN);
                 }
             } else {
-                for (nth, run) in runs.iter_mut().enumerate() {
-                    let (line, k) = place(nth);
+                for (nth, run) in runs {
+                    let (line, k) = place(nth / PARTS, nth % PARTS);
                     let row = |i: usize| line / SIDE * SIDE + k + i;
                     *run = array::from_fn(
                         #[inline(always)]
@@ -180,7 +204,7 @@ impl<const LINES: usize> Raw<LINES> {
                 }
             }
         }
-        runs
+        octets
     }
 }
 
