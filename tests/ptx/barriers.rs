@@ -24,6 +24,7 @@ const BARRIERS: &[(&str, usize)] = &[
     ("wgmma_f16", 1),
     ("wgmma_bf16", 1),
     ("split_prepare", 3),
+    ("split_prepare_short", 3),
     ("split_mma", 1),
     ("split_mma_bf16", 1),
     ("split_wgmma", 1),

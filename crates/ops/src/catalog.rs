@@ -71,6 +71,8 @@ pub static KERNELS: &[Kernel] = {
             &SplitK::of::<vecmat::vecmat>("vecmat")).adding(Grouped),
         kernel("dots", Matmul, "for tiny matrices and vectors in any layout, a team for each cell",
             &General::DOTS).adding(Grouped),
+        kernel("patches", Matmul, "for batches of small matrices, a thread for each 4 x 4 cells",
+            &General::PATCHES).adding(Grouped),
         kernel("strided", Matmul, "batches in any layout, with alpha, beta and a bias",
             &General::STRIDED).adding(Grouped),
         kernel("mma", Matmul, MMA,

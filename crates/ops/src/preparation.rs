@@ -1,8 +1,7 @@
 //! Splits an operand once, for many products.
 
 use warpsmith_base::{Dtype, Size};
-use warpsmith_device::kernel::{Kernel, KernelInfo};
-use warpsmith_kernels::matmul::split::prepare::split_prepare;
+use warpsmith_device::kernel::KernelInfo;
 use warpsmith_runtime::{self as runtime, Buffer, Bytes, Device, GpuInfo};
 
 use crate::catalog;
@@ -44,7 +43,7 @@ impl Preparation {
 
     /// The GPU functions that a run launches, for [`Device::compile`].
     pub fn functions(&self) -> Vec<KernelInfo> {
-        vec![split_prepare::INFO]
+        vec![PackedLines::of_prepared(self.operand.size).0.function()]
     }
 
     /// Queues the launch that fills `output` from the `operand`'s memory.

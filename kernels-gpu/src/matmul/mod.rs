@@ -7,7 +7,7 @@
 //! | [`uncoalesced`], [`naive`], [`tiled`], [`register_tiled`], [`vectorized`], [`pipelined`] | f32 | all add in the order of k, so they give the same numbers |
 //! | [`block_sliced`], [`warp_sliced`] | f32 | split-K and sliced-K, for a C too small to keep every SM busy |
 //! | [`narrow`], [`matvec`], [`vecmat`] | f32 | side steps, for shapes that waste those tiles |
-//! | [`strided`], [`dots`] | f32 | the same ideas for batches in any layouts, with alpha, beta and a bias |
+//! | [`strided`], [`patches`], [`dots`] | f32 | the same ideas for batches in any layouts, with alpha, beta and a bias |
 //! | [`mma`], [`wgmma`] | fp16, bf16 | on the tensor cores |
 //! | [`split::mma`], [`split::wgmma`], [`split::fused`] | f32 | on the tensor cores, by the method of [`split`] |
 //!
@@ -21,6 +21,7 @@ pub mod mma;
 pub mod naive;
 pub mod narrow;
 pub mod pad;
+pub mod patches;
 pub mod pipelined;
 pub mod register_tiled;
 pub mod split;

@@ -67,9 +67,13 @@ fn run_within_bound(
     kernel: &'static Kernel,
     workload: &Workload,
 ) -> (Matrix, Breakdown) {
-    // The emulator is too slow for all tiles. `general` has the others.
+    // The emulator is too slow for all tiles, and so is a large reference. `general` has the others.
     let mut tiles = tiles_of(device, kernel);
-    tiles.truncate(if device.gpu_info().is_some() { usize::MAX } else { 1 });
+    tiles.truncate(if device.gpu_info().is_some() && workload.task().flops() < 1e8 {
+        usize::MAX
+    } else {
+        1
+    });
     let run = |tile| run_with(Options { slices: Some(SLICES), ..tile }, device, kernel, workload);
     Vec::from_iter(tiles.into_iter().map(run)).swap_remove(0)
 }

@@ -45,6 +45,26 @@ pub unsafe fn start_runs<T: Pod, const N: usize, P: SharedPlace>(
     }
 }
 
+/// The same for runs that are all inside the matrix, which takes half the instructions.
+///
+/// # Safety
+/// As for [`start_runs`], and they must be inside.
+#[inline(always)]
+#[track_caller]
+pub unsafe fn start_runs_unchecked<T: Pod, const N: usize, P: SharedPlace>(
+    to: impl Fn(usize) -> P,
+    (from, row, col): (StridedMatrix<T>, usize, usize),
+    (count, apart): (usize, usize),
+) {
+    let mut address = from.address_of(row, col);
+    for nth in 0..count {
+        debug_assert!(from.contains(row + nth * apart, col + N - 1), "a run is outside the matrix");
+        // SAFETY: the caller's promise.
+        unsafe { start_at::<[T; N]>(to(nth), (address, address), (0, 1)) };
+        address = from.below(address, apart);
+    }
+}
+
 /// Copies zeros unless `index < limit`. That reads nothing, so a GPU takes any address, but the
 /// emulator wants the `start` of the view.
 #[inline(always)]

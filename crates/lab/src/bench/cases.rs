@@ -211,6 +211,7 @@ pub(crate) fn product_for(kernel: &Kernel) -> Task {
     let sides = match kernel.name {
         "narrow" | "split-fused" => [16_384, 64, 4096],
         "matvec" | "dots" => [16_384, 1, 16_384],
+        "patches" => [1 << 20, 16, 16],
         "vecmat" => [1, 16_384, 16_384],
         _ => [LADDER_SIDE; 3],
     };

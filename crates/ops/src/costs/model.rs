@@ -14,6 +14,8 @@ use crate::task::Shape;
 const MOST_COLUMNS_ONE_BY_ONE: usize = 4;
 /// Likewise for `dots`, which reads each operand again for each line of the other.
 const LONGEST_SHORT_SIDE_OF_DOTS: usize = 32;
+/// And for `patches`, which relies on its operands staying in the L1 cache.
+const LONGEST_SHORT_SIDE_OF_PATCHES: usize = 128;
 
 /// Partial results with more cells than this go to the memory and back, at a third of the speed.
 const MILLION_CELLS_IN_CACHE: f64 = 6.0;
@@ -32,6 +34,8 @@ pub enum Family {
     Dense,
     /// Any product, in tiles.
     Tiled,
+    /// Any product, a few cells to a thread.
+    Patches,
     /// Any product, cell by cell.
     Dots,
     /// Any product, once it has packed the operands. So many blocks form a cluster.
@@ -126,10 +130,11 @@ impl Costs {
 
     /// The time with the best slices.
     pub fn time(&self, work: &Work) -> f64 {
-        let Shape { m, n, .. } = work.shape;
+        let Shape { m, n, k } = work.shape;
         let is_ruled_out = match self.family {
             Family::Dense => self.tile().1 == 1 && n > MOST_COLUMNS_ONE_BY_ONE,
             Family::Dots => m.min(n) > LONGEST_SHORT_SIDE_OF_DOTS,
+            Family::Patches => m.min(n).min(k) > LONGEST_SHORT_SIDE_OF_PATCHES,
             _ => !self.can_count(work),
         };
         if is_ruled_out { f64::INFINITY } else { self.time_in(self.best_slices(work), work) }
@@ -137,7 +142,8 @@ impl Costs {
 
     /// Whether its tile scheduler can number the tiles.
     pub(crate) fn can_count(&self, work: &Work) -> bool {
-        self.family == Family::Dots || self.tiles(work, usize::MAX) < MOST_TILES
+        matches!(self.family, Family::Dots | Family::Patches)
+            || self.tiles(work, usize::MAX) < MOST_TILES
     }
 
     /// The slices that take the least time. They depend on nothing but the problem and the SMs.
@@ -218,6 +224,10 @@ impl Costs {
         let cluster = match self.family {
             Family::Dots => {
                 return (work.million_cells() * 1e6 / work.teams(depth).cells() as f64).ceil();
+            }
+            Family::Patches => {
+                let per_block = (self.split_k)(k).tiling.block.count() as f64;
+                return (count * pieces(m, rows) * pieces(n, cols) / per_block).ceil();
             }
             Family::Packed(cluster) => cluster as usize,
             _ => 1,

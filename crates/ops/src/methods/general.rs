@@ -1,4 +1,4 @@
-//! `strided`, `dots` and `split-fused`: any product in one launch, or with split-K in two.
+//! `strided`, `patches`, `dots` and `split-fused`: any product in one launch, or with split-K in two.
 
 use warpsmith_device::Launch;
 use warpsmith_device::kernel::{Kernel, KernelInfo};
@@ -6,7 +6,7 @@ use warpsmith_kernels::matmul::collective::reduction::reduce_slices;
 use warpsmith_kernels::matmul::collective::split_k::Slices;
 use warpsmith_kernels::matmul::collective::tile_scheduler::TileScheduler;
 use warpsmith_kernels::matmul::split::fused;
-use warpsmith_kernels::matmul::{dots, strided};
+use warpsmith_kernels::matmul::{dots, patches, strided};
 use warpsmith_runtime::{Device, Result};
 
 use super::batches::{Batches, Sliced};
@@ -54,6 +54,7 @@ impl General {
         strided::strided_128x256, None;
         strided::strided_128x64, None;
     };
+    pub const PATCHES: Self = general! { "patches": patches::patches, None; };
     pub const DOTS: Self = general! { "dots": dots::dots, None; };
     pub const FUSED: Self = general! { "split-fused":
         fused::split_fused_128x128, Some(fused::LARGE.1);
@@ -85,6 +86,8 @@ impl Method for General {
         let products = problem.count().saturating_mul(slices.count);
         let launch = if costs.family == Family::Dots {
             work.teams(slices.depth).launch(products.saturating_mul(m).saturating_mul(n))
+        } else if costs.family == Family::Patches {
+            patches::launch(products, (m, n))
         } else {
             let blocks = function.blocks_per_sm.map_or(u32::MAX, |blocks| blocks * request.sms);
             let grid = TileScheduler::of_products(products, (m, n), costs.tile(), 1).grid(blocks);

@@ -2,11 +2,12 @@
 
 use warpsmith_base::Size;
 use warpsmith_device::hopper::wgmma::Octet;
+use warpsmith_device::kernel::{Kernel, KernelInfo};
 use warpsmith_kernels::matmul::split::format::{Format, Fp16x3};
 use warpsmith_kernels::matmul::split::lines::{DetailWords, SummaryWords};
 use warpsmith_kernels::matmul::split::mma::SPLIT_K;
 use warpsmith_kernels::matmul::split::packed::{Layout, TILE};
-use warpsmith_kernels::matmul::split::prepare::{self, split_prepare};
+use warpsmith_kernels::matmul::split::prepare::{self, split_prepare, split_prepare_short};
 use warpsmith_kernels::matmul::split::slice::Partition;
 use warpsmith_kernels::matmul::split::{status, zero_steps};
 use warpsmith_runtime::{Buffer, Bytes, Device, Result};
@@ -76,7 +77,16 @@ impl PackedLines {
         }
     }
 
-    /// Queues `split_prepare`.
+    /// The function that fills them.
+    pub fn function(&self) -> KernelInfo {
+        if prepare::is_short(self.partition) {
+            split_prepare_short::INFO
+        } else {
+            split_prepare::INFO
+        }
+    }
+
+    /// Queues that.
     ///
     /// # Safety
     /// The partition must be that of `a` and `b`, and of what is `prepared`.
@@ -86,6 +96,7 @@ impl PackedLines {
         (a, b): (Input, Input),
         prepared: &Prepared,
     ) -> Result<()> {
+        let launch = prepare::launch(self.partition);
         let args = (
             a,
             b,
@@ -99,7 +110,12 @@ impl PackedLines {
             &mut memory.get(self.status),
         );
         // SAFETY: the caller's promise.
-        unsafe { device.launch_unchecked::<split_prepare>(prepare::launch(self.partition), args) }
+        unsafe {
+            match prepare::is_short(self.partition) {
+                true => device.launch_unchecked::<split_prepare_short>(launch, args),
+                false => device.launch_unchecked::<split_prepare>(launch, args),
+            }
+        }
     }
 
     /// Views the `memory` that these slots are in.

@@ -8,7 +8,7 @@ use warpsmith_kernels::matmul::collective::split_k::Slices;
 use warpsmith_kernels::matmul::split::format::{Bf16x6, Format, Fp16x3, Tier};
 use warpsmith_kernels::matmul::split::mma::{self, split_mma, split_mma_bf16};
 use warpsmith_kernels::matmul::split::packed::STEP;
-use warpsmith_kernels::matmul::split::prepare::split_prepare;
+use warpsmith_kernels::matmul::split::prepare::{split_prepare, split_prepare_short};
 use warpsmith_kernels::matmul::split::repair::{self, split_repair};
 use warpsmith_kernels::matmul::split::slice::{Factor, Partition};
 use warpsmith_kernels::matmul::split::status::{self, Survey, Uncertified, Verdict};
@@ -53,7 +53,18 @@ impl Products {
     }
 }
 
-const AROUND: [KernelInfo; 3] = [split_prepare::INFO, split_survey::INFO, split_repair::INFO];
+/// The first is `split-mma`'s alone, and the last three are `split-wgmma`'s.
+static HELPERS: [KernelInfo; 9] = [
+    split_mma_bf16::INFO,
+    split_prepare::INFO,
+    split_prepare_short::INFO,
+    split_survey::INFO,
+    split_repair::INFO,
+    reduce_slices::INFO,
+    split_wgmma_bf16::INFO,
+    split_wgmma_128x128::INFO,
+    split_wgmma_128x128_bf16::INFO,
+];
 
 impl Method for Split {
     fn info(&self) -> KernelInfo {
@@ -64,24 +75,9 @@ impl Method for Split {
     }
 
     fn helpers(&self) -> &[KernelInfo] {
-        const SQUARE: [KernelInfo; 2] = Products::WgmmaSquare.infos();
         match self {
-            Self::Mma => {
-                const { &[AROUND[0], AROUND[1], AROUND[2], split_mma_bf16::INFO, reduce_slices::INFO] }
-            }
-            Self::Wgmma => {
-                const {
-                    &[
-                        AROUND[0],
-                        AROUND[1],
-                        AROUND[2],
-                        split_wgmma_bf16::INFO,
-                        reduce_slices::INFO,
-                        SQUARE[0],
-                        SQUARE[1],
-                    ]
-                }
-            }
+            Self::Mma => &HELPERS[..6],
+            Self::Wgmma => &HELPERS[1..],
         }
     }
 
@@ -120,8 +116,12 @@ impl Method for Split {
             .prepared_factor(slices)
             .map(|factor| (factor, PackedLines::of_prepared(Size::new(factor.pick([m, n]), k)).0));
         let call = SplitCall { costs, products, shape, launch, sms, lines, uncertified, saved };
-        let functions =
-            products.infos().into_iter().chain(AROUND).chain(sliced.reduction()).collect();
+        let functions = products
+            .infos()
+            .into_iter()
+            .chain([lines.function(), split_survey::INFO, split_repair::INFO])
+            .chain(sliced.reduction())
+            .collect();
         Call::new(launch, move |device, operands, workspace| {
             // SAFETY: a preparation is only read, and only during this call.
             let in_memory = |(factor, lines): (Factor, PackedLines)| {

@@ -144,8 +144,9 @@ impl Output {
     }
 }
 
+/// The cells that a function of their row and column gives.
 #[inline(always)]
-fn each_cell<const ROWS: usize, const COLS: usize>(
+pub(crate) fn each_cell<const ROWS: usize, const COLS: usize>(
     cell: impl Fn(usize, usize) -> f32,
 ) -> Cells<ROWS, COLS> {
     array::from_fn(

@@ -26,7 +26,7 @@ use super::tile_shape::{BM, BN, CLUSTER, CONSUMERS};
 const PRODUCER_REGISTERS: u32 = 40;
 const CONSUMER_REGISTERS: u32 = 232;
 /// The same two, where each consumer has a warpgroup that produces: with two consumers to a block,
-const TWO_PAIRS: (u32, u32) = (72, 184);
+const TWO_PAIRS: (u32, u32) = (80, 176);
 /// and with one, and two blocks to an SM.
 const ONE_PAIR: (u32, u32) = (104, 152);
 

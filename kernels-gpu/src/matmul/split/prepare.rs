@@ -11,11 +11,11 @@
 
 use warpsmith_device::hopper::wgmma::Octet;
 use warpsmith_device::prelude::*;
-use warpsmith_device::{Batch, ReadOnly};
+use warpsmith_device::{Batch, ReadOnly, ReadWrite};
 
 use super::format::Fp16x3;
 use super::lines::{DetailWords, Details, Lines, Summary, SummaryWords};
-use super::packed::{Layout, TILE};
+use super::packed::{Layout, STEP, TILE};
 use super::peak::Peak;
 use super::signature::Signature;
 use super::slice::{Factor, Partition, Slice, Values};
@@ -23,46 +23,80 @@ use super::status;
 use super::tally::{LineTally, Tallies, Tally};
 use super::zero_steps::ZeroSteps;
 
-const THREADS: usize = 512;
-const BLOCK: Dim3 = Dim3::x(THREADS as u32);
+/// The threads that an SM has registers for.
+const THREADS: u32 = 512;
 
 /// The octets that a thread holds.
 const HELD: usize = 8;
-const HELD_BY_BLOCK: usize = THREADS * HELD * 8;
 
 /// With fewer, a block would use only a part of each 32-byte sector that it reads of B.
 const FEWEST_LINES: usize = 8;
 
-/// The launch of [`split_prepare()`]. Each slice has a row of blocks.
-pub fn launch(Partition { products, depth, lines, .. }: Partition) -> Launch {
-    Launch::per_tile((products, lines), (1, 1 << log_of_lines_per_block(depth as u32)), BLOCK)
+/// Whether half an SM can hold enough lines. Two such blocks then cover for each other's waits, and
+/// leave less of the card idle at the end.
+pub fn is_short(Partition { depth, .. }: Partition) -> bool {
+    depth <= THREADS as usize / 2 * HELD * 8 / FEWEST_LINES
 }
 
-/// Scales and splits A and B, whatever their layouts. Of lines that were prepared, it only copies
-/// what is known. It wipes what the later kernels add to, so
-/// scratch memory may hold anything before.
-///
+/// The launch of [`split_prepare()`], or of [`split_prepare_short()`] if the partition [`is_short`].
+/// Each slice has a row of blocks.
+pub fn launch(partition @ Partition { products, depth, lines, .. }: Partition) -> Launch {
+    let threads = if is_short(partition) { THREADS / 2 } else { THREADS };
+    let per_block = 1 << log_of_lines_per_block(threads, depth as u32);
+    Launch::per_tile((products, lines), (1, per_block), Dim3::x(threads))
+}
+
+macro_rules! kernels {
+    ($($name:ident: $blocks:literal to an SM;)*) => {$(
+        /// Scales and splits A and B, whatever their layouts. Of lines that were prepared, it only
+        /// copies what is known. It wipes what the later kernels add to, so scratch memory may hold
+        /// anything before.
+        ///
+        /// # Safety
+        /// The `partition` must be that of A and B, with the [`launch`], and `packed` must have room
+        /// for all its lines.
+        #[kernel(arch = "sm_80", block = Dim3::x(THREADS / $blocks), blocks_per_sm = $blocks)]
+        pub unsafe fn $name(
+            a: Batch<f32>,
+            b: Batch<f32>,
+            partition: Partition,
+            prepared_summaries: Vector<SummaryWords>,
+            prepared_details: Vector<DetailWords>,
+            packed: VectorMut<Octet>,
+            summaries: VectorMut<SummaryWords>,
+            details: VectorMut<DetailWords>,
+            zero_steps: VectorMut<u32>,
+            status: VectorMut<u32>,
+            #[shared] tallies: Tallies,
+        ) {
+            let slice = Slice { nth: grid::block_row(), ..Slice::first(a, b, partition) };
+            let known = Lines { summaries: prepared_summaries, details: prepared_details };
+            let to = (packed, Lines { summaries, details });
+            // SAFETY: the caller's promise.
+            unsafe { prepare(THREADS / $blocks, slice, known, to, [zero_steps, status], tallies) }
+        }
+    )*};
+}
+
+kernels! {
+    split_prepare: 1 to an SM;
+    split_prepare_short: 2 to an SM;
+}
+
 /// # Safety
-/// The `partition` must be that of A and B, with the [`launch`], and `packed` must have room for all its lines.
-#[kernel(arch = "sm_80", block = BLOCK, blocks_per_sm = 1)]
-pub unsafe fn split_prepare(
-    a: Batch<f32>,
-    b: Batch<f32>,
-    partition: Partition,
-    prepared_summaries: Vector<SummaryWords>,
-    prepared_details: Vector<DetailWords>,
-    packed: VectorMut<Octet>,
-    summaries: VectorMut<SummaryWords>,
-    details: VectorMut<DetailWords>,
-    zero_steps: VectorMut<u32>,
-    status: VectorMut<u32>,
-    #[shared] tallies: Tallies,
+/// As for [`split_prepare()`], in a block of so many `threads`.
+#[inline(always)]
+unsafe fn prepare(
+    threads: u32,
+    slice @ Slice { partition, .. }: Slice,
+    known: Lines<ReadOnly>,
+    (packed, lines): (VectorMut<Octet>, Lines<ReadWrite>),
+    [zero_steps, status]: [VectorMut<u32>; 2],
+    tallies: Tallies,
 ) {
-    let slice = Slice { nth: grid::block_row(), ..Slice::first(a, b, partition) };
     let (me, depth) = (thread::thread_idx_x(), slice.partition.depth);
-    let shift = log_of_lines_per_block(depth as u32);
-    let (slot, first, apart) =
-        ((me % (1 << shift)) as usize % TILE, me >> shift, THREADS as u32 >> shift);
+    let shift = log_of_lines_per_block(threads, depth as u32);
+    let (slot, first, apart) = ((me % (1 << shift)) as usize % TILE, me >> shift, threads >> shift);
     let place = (grid::block_col() << shift) + slot;
     // A very tall grid may overhang.
     if slice.nth >= partition.products {
@@ -81,12 +115,11 @@ pub unsafe fn split_prepare(
     }
     if let Some(tile) = prepared {
         if first == 0 {
-            let known = Lines { summaries: prepared_summaries, details: prepared_details };
             // SAFETY: the caller's promise.
             let known = unsafe {
                 known_of(known, tile as usize * TILE + place % TILE, slice.factor_at(place))
             };
-            Lines { summaries, details }.set(line, known);
+            lines.set(line, known);
         }
         return;
     }
@@ -98,8 +131,7 @@ pub unsafe fn split_prepare(
     unsafe { Share { values, line, first, apart }.split(&held, of_line, packed) };
     thread::sync_threads(); // Everybody has merged before anybody reads the result.
     if first == 0 {
-        Lines { summaries, details }
-            .set(line, of_line.finish(slice.factor_at(place), values.len as usize));
+        lines.set(line, of_line.finish(slice.factor_at(place), values.len as usize));
     }
 }
 
@@ -181,10 +213,12 @@ impl Share {
     }
 }
 
-/// A block takes as many lines as it can hold, up to a tile. That is a power of two, so that
-/// threads find their places by shifts: a GPU has no instruction for dividing integers.
+/// A block takes as many lines as it can hold, as long as each has a thread for every octet of a step.
+/// That is a power of two, so that threads find their places by shifts: a GPU has no instruction for
+/// dividing integers.
 #[inline(always)]
-fn log_of_lines_per_block(depth: u32) -> u32 {
-    let log_of_length = depth.clamp(1, HELD_BY_BLOCK as u32).next_power_of_two().trailing_zeros();
-    (HELD_BY_BLOCK.ilog2() - log_of_length).clamp(FEWEST_LINES.ilog2(), TILE.ilog2())
+fn log_of_lines_per_block(threads: u32, depth: u32) -> u32 {
+    let (held, most) = (threads * HELD as u32 * 8, threads * 8 / STEP as u32);
+    let log_of_length = depth.clamp(1, held).next_power_of_two().trailing_zeros();
+    (held.ilog2() - log_of_length).clamp(FEWEST_LINES.ilog2(), most.ilog2())
 }

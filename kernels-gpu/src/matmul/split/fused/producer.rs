@@ -56,17 +56,18 @@ pub unsafe fn produce<
         let mut idle_turns = pin(UNDER_WAY as u32);
         for tile in tiles.turns().map(|turn| tiles.tile(turn)) {
             let Input { a, b, terms } = inputs.get(tile.product);
-            let a = Source::new(a, tile.row * ROWS + nth * wgmma::M, terms.start);
-            let b = Source::new(b.transposed(), tile.col * COLS + nth * SHARE, terms.start);
+            let a = Source::new(a, (tile.row * ROWS + nth * wgmma::M, wgmma::M), terms.start);
+            let b =
+                Source::new(b.transposed(), (tile.col * COLS + nth * SHARE, SHARE), terms.start);
             for step in 0..terms.len().div_ceil(STEP) as u32 {
-                let k = pin(step) as usize * STEP;
+                let step = pin(step);
                 let (raw_a, raw_b) = Shape::<ROWS, COLS>::raw::<{ wgmma::M }, SHARE, _>(
                     ahead.producer_claim(),
                     nth,
                     inputs,
                 );
-                raw_a.fetch(a, k);
-                raw_b.fetch(b, k);
+                raw_a.fetch(a, step);
+                raw_b.fetch(b, step);
                 copy::commit();
                 if idle_turns > 0 {
                     idle_turns -= 1;

@@ -107,15 +107,22 @@ fn is_k_major(lines: StridedMatrix<f32>) -> bool {
 pub struct Source {
     rows: StridedMatrix<f32>,
     has_quads: bool,
+    /// So many steps have quads, and lie all inside.
+    whole_steps: u32,
 }
 
 impl Source {
-    /// Some `lines`, from the `first` and from `k` on.
+    /// So many (`count`) of some `lines`, from the `first` and from `k` on.
     #[inline(always)]
-    pub fn new(lines: StridedMatrix<f32>, first: usize, k: usize) -> Self {
+    pub fn new(lines: StridedMatrix<f32>, (first, count): (usize, usize), k: usize) -> Self {
         let rest = lines.starting_at(first, k);
         let rows = if is_k_major(lines) { rest } else { rest.transposed() };
-        Self { rows, has_quads: rows.has_runs::<4>() }
+        let (has_quads, steps) = (rows.has_runs::<4>(), (rest.cols() / STEP) as u32);
+        Self {
+            rows,
+            has_quads,
+            whole_steps: if has_quads && rest.rows() >= count { steps } else { 0 },
+        }
     }
 }
 
@@ -127,47 +134,56 @@ pub struct Raw<const LINES: usize> {
 }
 
 impl<const LINES: usize> Raw<LINES> {
-    /// Starts this thread's share of the copies of the step that comes `k` terms after the first.
+    /// Starts this thread's share of the copies of a `step`.
     ///
     /// # Safety
     /// For a producer, which must wait for them. The source must be of the same operand.
     #[inline(always)]
-    pub unsafe fn fetch(self, from: Source, k: usize) {
-        // Unpinned, each of the four ways to fetch would hold addresses of its own in registers.
-        let (me, rows) = (pin(thread::thread_idx_x()), from.rows.pinned());
-        // SAFETY: the caller's promise.
+    pub unsafe fn fetch(self, from: Source, step: u32) {
+        // Unpinned, each way to fetch would hold addresses of its own in registers.
+        let (me, k) = (thread::thread_idx_x(), step as usize * STEP);
+        // SAFETY: the caller's promise, and the source knows its steps.
         unsafe {
-            if from.has_quads {
-                self.fetch_in_runs::<4>(me, rows, k)
+            if step < from.whole_steps {
+                self.fetch_in_runs::<4, true>(me, from.rows, k)
+            } else if from.has_quads {
+                self.fetch_in_runs::<4, false>(pin(me), from.rows.pinned(), k)
             } else {
-                self.fetch_in_runs::<1>(me, rows, k)
+                self.fetch_in_runs::<1, false>(pin(me), from.rows.pinned(), k)
             }
         }
     }
 
     #[inline(always)]
-    unsafe fn fetch_in_runs<const RUN: usize>(self, me: u32, from: StridedMatrix<f32>, k: usize) {
+    unsafe fn fetch_in_runs<const RUN: usize, const IS_WHOLE: bool>(
+        self,
+        me: u32,
+        from: StridedMatrix<f32>,
+        k: usize,
+    ) {
         let (me, per_row) = (me as usize % THREADS, SIDE / RUN);
         let (row, col, apart) = (me / per_row, me % per_row * RUN, THREADS / per_row);
-        let to = |row: usize| (self.squares, row, swizzled(row, col));
-        // SAFETY: the places are inside the squares, and a swizzle keeps a quad together.
-        unsafe {
-            if self.is_k_major {
-                let to = |nth| to(row + nth * apart);
-                return copy::start_runs::<_, RUN, _>(
-                    to,
-                    (from, row, col + k),
-                    (LINES / apart, apart),
-                );
-            }
-            for first in grid::steps(0, LINES, SIDE) {
-                let to = |nth| to(first + row + nth * apart);
-                copy::start_runs::<_, RUN, _>(
-                    to,
-                    (from, row + k, col + first),
-                    (SIDE / apart, apart),
-                );
-            }
+        macro_rules! copy_rows {
+            ($rows:expr, from $corner:expr, to $first:expr) => {{
+                let to = |nth| {
+                    (self.squares, $first + row + nth * apart, swizzled(row + nth * apart, col))
+                };
+                let (start, runs) =
+                    ((from, $corner.0 + row, $corner.1 + col), ($rows / apart, apart));
+                // SAFETY: the places are inside the squares, and a swizzle keeps a quad together.
+                unsafe {
+                    match IS_WHOLE {
+                        true => copy::start_runs_unchecked::<_, RUN, _>(to, start, runs),
+                        false => copy::start_runs::<_, RUN, _>(to, start, runs),
+                    }
+                }
+            }};
+        }
+        if self.is_k_major {
+            return copy_rows!(LINES, from (0, k), to 0);
+        }
+        for first in grid::steps(0, LINES, SIDE) {
+            copy_rows!(SIDE, from (k, first), to first);
         }
     }
 
