@@ -38,6 +38,7 @@ const BARRIERS: &[(&str, usize)] = &[
     ("strided_128x256", 4),
     ("strided_128x128", 4),
     ("strided_128x64", 4),
+    ("strided_32x64", 3),
     ("dots", 2),
     ("transpose_tiled", 1),
     ("transpose_padded", 1),

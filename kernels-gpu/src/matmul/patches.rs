@@ -10,6 +10,8 @@
 //!
 //! Try it: `cargo run --release -- matmul 16 --batch 65536 --kernel patches`
 
+use core::array;
+
 use warpsmith_device::Lattice;
 use warpsmith_device::prelude::*;
 
@@ -44,29 +46,48 @@ general_kernel! {
         for nth in grid::stride(inputs.count() * down * across) {
             let (line, left) = (nth / across.max(1), nth % across.max(1) * SIDE);
             let (product, top) = (line / down.max(1), line % down.max(1) * SIDE);
-            let (Input { a, b, terms }, mut sums) = (inputs.get(product), [[0.0; SIDE]; SIDE]);
-            for k in grid::steps(terms.start, terms.end, SIDE) {
-                let (xs, ys) = (load(a, (top, k)), load(b, (k, left)));
-                for term in 0..SIDE {
-                    sums = each_cell(|i, j| fma(xs[i][term], ys[term][j], sums[i][j]));
-                }
-            }
-            outputs.get(product).store(at((top, left)), sums);
+            let Input { a, b, terms } = inputs.get(product);
+            let sums = sum((a.starting_at(top, terms.start), b.starting_at(terms.start, left)), terms.len());
+            outputs.get(product).store(Lattice::<SIDE, SIDE, SIDE> { corner: (top, left), apart: (1, 0) }, sums);
         }
     }
 }
 
-/// Reads a patch along the memory, whichever way that runs.
+/// The patch in the corner of A times B, over so many `terms`. Each way of loading has a loop of its
+/// own: with a branch between them, the loads of a step would wait for each other.
 #[inline(always)]
-fn load(from: StridedMatrix<f32>, (row, col): (usize, usize)) -> Patch {
-    if from.strides().1 <= from.strides().0 {
-        return from.get_lattice(at((row, col)));
+fn sum((a, b): (StridedMatrix<f32>, StridedMatrix<f32>), terms: usize) -> Patch {
+    let is_whole = a.rows() >= SIDE && b.cols() >= SIDE && terms.is_multiple_of(SIDE);
+    let has_quads =
+        |of: StridedMatrix<f32>| [of, of.transposed()].map(|it| is_whole & it.has_runs::<SIDE>());
+    // SAFETY: each is used only for patches that are inside, in a matrix that has those quads.
+    let by_rows = |of: StridedMatrix<f32>, (row, col)| -> Patch {
+        array::from_fn(|i| unsafe { of.get_run_unchecked(row + i, col) })
+    };
+    let by_cols = |of: StridedMatrix<f32>, (row, col)| {
+        let turned = by_rows(of.transposed(), (col, row));
+        each_cell(|i, j| turned[j][i])
+    };
+    let by_cells = |of: StridedMatrix<f32>, corner| {
+        of.pinned().get_lattice(Lattice::<SIDE, SIDE> { corner, apart: (1, 1) })
+    };
+    match (has_quads(a), has_quads(b)) {
+        ([true, _], [true, _]) => mainloop(terms, |k| (by_rows(a, (0, k)), by_rows(b, (k, 0)))),
+        ([true, _], [_, true]) => mainloop(terms, |k| (by_rows(a, (0, k)), by_cols(b, (k, 0)))),
+        ([_, true], [true, _]) => mainloop(terms, |k| (by_cols(a, (0, k)), by_rows(b, (k, 0)))),
+        ([_, true], [_, true]) => mainloop(terms, |k| (by_cols(a, (0, k)), by_cols(b, (k, 0)))),
+        _ => mainloop(terms, |k| (by_cells(a, (0, k)), by_cells(b, (k, 0)))),
     }
-    let turned = from.transposed().get_lattice(at((col, row)));
-    each_cell(|i, j| turned[j][i])
 }
 
+/// `load` gives the patches of A and of B from a k on.
 #[inline(always)]
-fn at(corner: (usize, usize)) -> Lattice<SIDE, SIDE, SIDE> {
-    Lattice { corner, apart: (1, 0) }
+fn mainloop(terms: usize, load: impl Fn(usize) -> (Patch, Patch)) -> Patch {
+    let mut sums = [[0.0; SIDE]; SIDE];
+    for (xs, ys) in grid::steps(0, terms, SIDE).map(load) {
+        for k in 0..SIDE {
+            sums = each_cell(|i, j| fma(xs[i][k], ys[k][j], sums[i][j]));
+        }
+    }
+    sums
 }

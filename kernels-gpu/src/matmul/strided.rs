@@ -8,19 +8,22 @@
 //! block: one slice of k, for a tile of one result      thread: as in `pipelined`
 //! ```
 //!
-//! One mainloop gives three tiles, and the plan picks. That of 128 x 128 runs on Turing too.
+//! One mainloop gives three tiles, that of `warp_sliced` a fourth, and the plan picks. The tile
+//! of 128 x 128 runs on Turing too.
 //! Try it: `cargo run --release -- matmul 512 --batch 64 --kernel strided`
 
+use warpsmith_device::Lattice;
 use warpsmith_device::prelude::*;
 
 use super::collective::accumulators::Accumulators;
 use super::collective::multistage::STAGES;
 use super::collective::output::Outputs;
-use super::collective::problem::{Inputs, general_kernel};
+use super::collective::problem::{Input, Inputs, general_kernel};
 use super::collective::simt::{self, BM, PITCH, TILING};
 use super::collective::split_k::SplitK;
 use super::collective::thread_map::SIDE;
 use super::collective::tile_scheduler::TileScheduler;
+use super::warp_sliced;
 use crate::Tiling;
 
 macro_rules! kernels {
@@ -48,6 +51,22 @@ kernels! {
     strided_128x256, WIDE: 256 by 8, "sm_80", 1;
     strided_128x128, SQUARE: 128 by 8, "sm_75", 1;
     strided_128x64, NARROW: 64 by 16, "sm_80", 2;
+}
+
+general_kernel! {
+    /// D = alpha * A * B + beta * C + bias
+    #[kernel(arch = "sm_80", block = TILING.block, blocks_per_sm = 1)]
+    fn strided_32x64(inputs, outputs, stages: warp_sliced::Stages) {
+        let size = (inputs.a.rows(), inputs.b.cols());
+        let (rows, cols) = warp_sliced::SPLIT_K.tiling.tile;
+        let tiles = TileScheduler::of_products(inputs.count(), size, (rows, cols), 1);
+        for tile in tiles.turns().map(|turn| tiles.tile(turn)) {
+            let Input { a, b, terms } = inputs.get(tile.product);
+            let store = |corner, quad| outputs.get(tile.product).store(Lattice::<1, 4, 4> { corner, apart: (1, 0) }, [quad]);
+            warp_sliced::sum_tile((a, b), stages, (tile.row * rows, tile.col * cols), terms, store);
+            thread::sync_threads(); // Nobody fetches the next tile until all have finished reading.
+        }
+    }
 }
 
 /// Computes this block's tiles, in a grid of any length.

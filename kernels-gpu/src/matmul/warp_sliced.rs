@@ -45,7 +45,7 @@ pub const SPLIT_K: SplitK = SplitK {
 };
 
 /// A stage has a row for each k: that of B, then that of A's transposed tile, then padding.
-type Stages = SharedTile<f32, { STAGES * BK }, { BN + BM + 4 }>;
+pub(super) type Stages = SharedTile<f32, { STAGES * BK }, { BN + BM + 4 }>;
 /// In the end the same memory holds each warp's partial accumulators.
 type OfWarps = SharedTile<Quad, { WARPS * BM }, { BN / 4 }>;
 
@@ -59,12 +59,34 @@ pub fn warp_sliced(
     #[shared] stages: Stages,
 ) {
     let Share { result, top, left, terms } = SPLIT_K.share_of_this_block(a, b, depth, partials);
-    // SAFETY: the runs divide B's rows.
+    sum_tile(
+        (a.into(), b.into()),
+        stages,
+        (top, left),
+        terms,
+        #[inline(always)]
+        |(row, col), quad| result.set_run_if_inside(row, col, quad),
+    );
+}
+
+/// Sums some `terms` for the tile that starts at (`top`, `left`), and hands each quad of it to `store`,
+/// with its first cell. For the whole block.
+#[inline(always)]
+pub(super) fn sum_tile(
+    (a, b): (StridedMatrix<f32>, StridedMatrix<f32>),
+    stages: Stages,
+    (top, left): (usize, usize),
+    terms: Range<usize>,
+    store: impl Fn((usize, usize), Quad),
+) {
+    // SAFETY: B has the runs.
     let acc = unsafe {
-        if b.cols().is_multiple_of(4) {
-            mainloop::<4>(a, b, stages, (top, left), terms)
+        if b.has_runs::<4>() {
+            mainloop::<4, false>(a, b, stages, (top, left), terms)
+        } else if b.strides().1 == 1 {
+            mainloop::<1, false>(a, b, stages, (top, left), terms)
         } else {
-            mainloop::<1>(a, b, stages, (top, left), terms)
+            mainloop::<1, true>(a, b, stages, (top, left), terms)
         }
     };
 
@@ -80,19 +102,19 @@ pub fn warp_sliced(
     for (row, quad) in my_cells(BM, BN / 4) {
         let quads: [Quad; WARPS] = array::from_fn(|warp| of_warps.get(warp * BM + row, quad));
         let sum: Quad = array::from_fn(|nth| quads.iter().map(|quad| quad[nth]).sum());
-        result.set_run_if_inside(top + row, left + 4 * quad, sum);
+        store((top + row, left + 4 * quad), sum);
     }
 }
 
 /// This thread's accumulators over its warp's share of `terms`, with B copied `RUN` values at a
-/// time.
+/// time: along its rows, or `BY_COLUMNS`.
 ///
 /// # Safety
-/// `RUN` must divide B's width, and `left`.
+/// B must have such runs, and `left` start one.
 #[inline(always)]
-unsafe fn mainloop<const RUN: usize>(
-    a: Matrix<f32>,
-    b: Matrix<f32>,
+unsafe fn mainloop<const RUN: usize, const BY_COLUMNS: bool>(
+    a: StridedMatrix<f32>,
+    b: StridedMatrix<f32>,
     stages: Stages,
     (top, left): (usize, usize),
     terms: Range<usize>,
@@ -105,10 +127,16 @@ unsafe fn mainloop<const RUN: usize>(
         // SAFETY: the windows fit the stage, B's start on runs, and `pipeline` waits.
         |k, stage| unsafe {
             let (k, first) = (k + warp * SLICE, stage * BK + warp * SLICE);
-            for half in grid::steps(0, BN, BN / 2) {
-                Window::new(b, (k, left + half), (SLICE, BN / 2))
+            if BY_COLUMNS {
+                Window::new(b.transposed(), (left, k), (BN, SLICE))
                     .for_warp()
-                    .start::<RUN, _>(|row, col| (stages, first + row, half + col));
+                    .start::<1, _>(|row, col| (stages, first + col, row));
+            } else {
+                for half in grid::steps(0, BN, BN / 2) {
+                    Window::new(b, (k, left + half), (SLICE, BN / 2))
+                        .for_warp()
+                        .start::<RUN, _>(|row, col| (stages, first + row, half + col));
+                }
             }
             // A is transposed on the way, as in `pipelined`.
             Window::new(a, (top, k), (BM, SLICE))

@@ -188,7 +188,9 @@ impl Costs {
         let rounds =
             (self.tiles(work, slices.depth) * slices.count as f64 / f64::from(work.sms)).ceil();
         let ragged_lines = [(a, rows), (b, cols)].map(|(of, lines)| {
-            if of.has_quads() || of.transposed().has_quads() { 0 } else { lines }
+            let overhangs =
+                self.family == Family::Patches && [m, n, k].iter().any(|it| it % 4 != 0);
+            if (of.has_quads() || of.transposed().has_quads()) && !overhangs { 0 } else { lines }
         });
         let raggedness = ragged_lines.iter().sum::<usize>() as f64 / (rows + cols) as f64;
         let step =

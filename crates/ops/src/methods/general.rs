@@ -53,6 +53,7 @@ impl General {
         strided::strided_128x128, None;
         strided::strided_128x256, None;
         strided::strided_128x64, None;
+        strided::strided_32x64, None;
     };
     pub const PATCHES: Self = general! { "patches": patches::patches, None; };
     pub const DOTS: Self = general! { "dots": dots::dots, None; };
