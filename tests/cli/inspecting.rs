@@ -95,7 +95,11 @@ fn explain_covers_every_kernel_and_each_of_its_launches() {
             "wgmma" => 3, // Rows of 70 halves need padding.
             _ => 1,
         };
-        assert_eq!(report["launches"].as_array().unwrap().len(), launches);
+        let names =
+            Vec::from_iter(report["launches"].as_array().unwrap().iter().map(ToString::to_string));
+        // With the few SMs of the emulator, split-K can pay even here.
+        let reductions = names.iter().filter(|it| it.contains("reduce_slices")).count();
+        assert_eq!(names.len() - reductions, launches, "{}", kernel.name);
     }
 }
 

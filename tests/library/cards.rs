@@ -10,9 +10,9 @@ use crate::model::{check_gemm, rng};
 pub fn all() -> Vec<Trial> {
     // Each shape is about the smallest for which the card gets its fastest kernel.
     let fastest = [
-        (Card::H100, "split-wgmma", [1536, 1536, 128]),
+        (Card::H100, "split-wgmma", [1279, 1535, 201]),
         (Card::A100, "split-mma", [640, 1536, 256]),
-        (Card::T4, "vectorized", [100, 2048, 32]),
+        (Card::T4, "strided", [256, 1024, 136]),
     ];
     let mut trials = Vec::new();
     for (card, kernel, sides) in fastest {

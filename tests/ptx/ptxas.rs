@@ -1,7 +1,9 @@
 //! What NVIDIA's assembler says of each module. The driver runs the same one when it loads them.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::process::Command;
+use std::sync::{Arc, Mutex, OnceLock};
 use std::{env, fs};
 
 use libtest_mimic::{Failed, Trial};
@@ -121,7 +123,11 @@ fn fail_on(findings: impl Iterator<Item = impl Into<String>>) -> Result<(), Fail
 
 /// Returns the report of `ptxas --verbose`.
 fn assemble(module: Module, card: &str) -> Result<String, Failed> {
-    assemble_in(tempfile::tempdir()?.path(), module.text, card)
+    // Several tests read each report, and a module takes up to half a minute.
+    type Report = Arc<OnceLock<Result<String, Failed>>>;
+    static REPORTS: Mutex<BTreeMap<String, Report>> = Mutex::new(BTreeMap::new());
+    let report = REPORTS.lock()?.entry(format!("{module} {card}")).or_default().clone();
+    report.get_or_init(|| assemble_in(tempfile::tempdir()?.path(), module.text, card)).clone()
 }
 
 /// The same, and leaves `module.cubin` in `folder`.

@@ -1,6 +1,5 @@
 //! A plan with its memory on one device.
 
-use warpsmith_base::Dtype;
 use warpsmith_base::Matrix;
 use warpsmith_device::{Dim3, Launch};
 use warpsmith_ops::catalog::Kernel;
@@ -102,9 +101,7 @@ impl<'a> Job<'a> {
 
     /// What the device made of the last call, if the kernel is one that splits f32 values.
     pub fn breakdown(&self) -> Result<Option<Breakdown>> {
-        let kernel = self.plan.kernel();
-        let splits = kernel.uses_tensor_cores && kernel.dtype == Dtype::F32;
-        Ok(splits.then(|| self.plan.breakdown(&self.workspace)).transpose()?)
+        Ok(self.plan.kernel().splits().then(|| self.plan.breakdown(&self.workspace)).transpose()?)
     }
 
     /// The kernel's main launch.

@@ -192,6 +192,11 @@ impl Kernel {
         self.method.info()
     }
 
+    /// Whether it cuts f32 values into pieces, for the tensor cores.
+    pub fn splits(&self) -> bool {
+        self.uses_tensor_cores && self.dtype == Dtype::F32
+    }
+
     /// Whether it takes any product of f32 as it is: any layouts, a batch, and the rest of BLAS.
     pub fn is_general(&self) -> bool {
         self.method.is_general()

@@ -91,6 +91,7 @@ pub fn choices(
         runs(kernel).is_ok()
             && kernel.order != Order::Varying
             && (options.arithmetic == Arithmetic::Fastest || !kernel.uses_tensor_cores)
+            && (!kernel.splits() || card.is_none_or(tensor_cores::pay_for_a_split))
     };
     // The 16-bit kernels round their sums at once, which is too early if anything is to follow.
     let own = Some(dtype).filter(|&dtype| dtype != Dtype::F32 && problem.is_plain());
@@ -137,7 +138,6 @@ fn best_of(
     is_transposed: bool,
 ) -> Option<(f64, Choice)> {
     let is_direct = kernel.is_general() && problem.is_f32();
-    let slowdown = card.filter(|_| kernel.uses_tensor_cores).map_or(1.0, tensor_cores::slowdown);
     let has_several = Costs::all_of(kernel.name).count() > 1;
     let is_fit = |costs: &&Costs| {
         card.is_none_or(|card| card.check_runs(kernel.name, costs.arch).is_ok())
@@ -155,7 +155,7 @@ fn best_of(
                     (true, true) => problem.transposed().stacked().unwrap_or(problem.transposed()),
                 };
                 let tile = has_several.then(|| costs.tile());
-                let time = costs.time(&Work::new(&seen, sms).slowed(slowdown).in_slices(slices));
+                let time = costs.time(&Work::new(&seen, sms).in_slices(slices));
                 (time, Choice { kernel, tile, slices, is_transposed: is_transposed != is_turned })
             },
         )
@@ -254,21 +254,22 @@ mod tests {
             ([32, 32, 32], "tiled"), // Level with `vecmat`, to within 4%.
             ([128, 128, 128], "vecmat"),
             ([256, 256, 256], "warp-sliced"),
-            ([768, 768, 768], "block-sliced"),
-            ([1000, 1000, 1000], "split-wgmma"),
+            ([768, 768, 768], "split-fused"),
+            ([1000, 1000, 1000], "split-fused"),
+            ([1280, 1280, 1280], "split-wgmma"),
             ([4000, 4000, 4000], "split-wgmma"),
-            ([256, 256, 65_536], "split-wgmma"),
+            ([256, 256, 65_536], "split-fused"),
             ([64, 64, 65_536], "warp-sliced"),
             ([4096, 1, 4096], "matvec"),
             ([1, 1, 10_000_000], "matvec"),
             ([256, 1, 256], "matvec"),
             ([4096, 2, 4096], "matvec"),
-            ([64, 4096, 4096], "warp-sliced"),
+            ([64, 4096, 4096], "split-fused"),
             ([1, 4096, 4096], "vecmat"),
-            ([1024, 1024, 128], "narrow"),
-            ([1_000_000, 3, 3], "matvec"),
+            ([1024, 1024, 128], "split-fused"),
+            ([1_000_000, 3, 3], "patches"),
             ([136, 64_678, 8], "register-tiled"),
-            ([3, 1_000_000, 3], "naive"),
+            ([3, 1_000_000, 3], "patches"),
             ([172, 39_368, 20], "vectorized"),
             ([896, 4652, 28], "vectorized"),
         ] {

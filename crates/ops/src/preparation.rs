@@ -11,9 +11,6 @@ use crate::layout::MatrixLayout;
 use crate::methods::PackedLines;
 use crate::workspace::{Workspace, window};
 
-/// With tensor cores that are no faster than this, no plan splits anything.
-const LEAST_SPEED_UP: f64 = 8.0;
-
 /// How one kind of card splits one operand ahead of time.
 pub struct Preparation {
     operand: MatrixLayout,
@@ -26,7 +23,7 @@ impl Preparation {
         let splits = |card: &GpuInfo| {
             let runs =
                 catalog::named("split-mma", None).and_then(|kernel| kernel.check_runs_on(card));
-            runs.is_ok() && tensor_cores::speed_up(card) > LEAST_SPEED_UP
+            runs.is_ok() && tensor_cores::pay_for_a_split(card)
         };
         let is_fit = operand.dtype == Dtype::F32 && operand.count == 1 && !operand.is_empty();
         (is_fit && card.is_some_and(splits)).then_some(Self { operand })

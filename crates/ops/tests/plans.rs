@@ -44,7 +44,9 @@ fn a_column_major_product_gets_the_kernel_of_its_transpose() {
     let layouts = [dense(4096, 4096), dense(4096, 2), dense(2, 4096).transposed()];
     let problem = Problem::gemm(1.0, 0.0, layouts).unwrap();
     let plan = Plan::new(Some(&Card::H100.info()), &problem, Options::default()).unwrap();
-    assert_eq!(plan.kernel().name, "vecmat");
+    let turned = Plan::new(Some(&Card::H100.info()), &problem.transposed(), Options::default());
+    assert_eq!(plan.problem_of_kernel(), problem.transposed());
+    assert_eq!(plan.kernel(), turned.unwrap().kernel());
 }
 
 #[test]
@@ -92,7 +94,7 @@ fn memory_that_is_too_short_is_refused_before_anything_runs() {
     let device = Device::emulator_as(Card::H100);
     let plan = Plan::new(device.card(), &product(LONG, Dtype::F32), Options::default()).unwrap();
     let lens = [LONG.k, LONG.k * LONG.n, LONG.n, plan.workspace_len() / 4];
-    for (short, name) in ["A", "B", "C", "workspace"].into_iter().enumerate() {
+    for (short, name) in ["A", "B", "the output", "workspace"].into_iter().enumerate() {
         let [a, b, mut c, mut workspace] =
             [0, 1, 2, 3].map(|nth| filled(&device, lens[nth] - usize::from(nth == short), 1.0));
         let outcome = plan.run(&device, Args::new([&a, &b], &mut c), &mut workspace);

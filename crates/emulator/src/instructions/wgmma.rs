@@ -168,13 +168,25 @@ impl Product {
             RowsOfA::InRegisters(rows) => rows,
             RowsOfA::Shared(a) => [upper_row, upper_row + 8].map(|row| a.line(&shared, row)),
         };
+        let exponent = if *is_bf16 { 0x7f80 } else { 0x7c00 };
+        let is_finite = |line: &[u32; 8]| {
+            line.iter().all(|pair| pair & exponent != exponent && pair >> 16 & exponent != exponent)
+        };
+        let (rows_are_zero, rows_are_finite) = (rows == [[0; 8]; 2], rows.iter().all(is_finite));
         let rows = rows.map(factors);
+        if !self.accumulate {
+            d.fill(0.0);
+        }
         for (group, results) in d.as_chunks_mut::<4>().0.iter_mut().enumerate() {
             for side in 0..2 {
-                let column = factors(b.line(&shared, 8 * group + thread.lane() % 4 * 2 + side));
+                let column = b.line(&shared, 8 * group + thread.lane() % 4 * 2 + side);
+                // Most of a small product's tile is padding, which changes no sum.
+                if rows_are_zero && is_finite(&column) || rows_are_finite && column == [0; 8] {
+                    continue;
+                }
+                let column = factors(column);
                 for (row, factors) in rows.iter().enumerate() {
-                    let result = &mut results[2 * row + side];
-                    *result = factors.dot(&column, if self.accumulate { *result } else { 0.0 });
+                    results[2 * row + side] = factors.dot(&column, results[2 * row + side]);
                 }
             }
         }

@@ -25,12 +25,17 @@ impl Descriptor {
     /// The values of a line, in pairs.
     pub fn line(self, shared: &[u8], line: usize) -> [u32; 8] {
         let mut values = [0; 2 * CHUNK];
-        let piece = if matches!(self.1, Order::ByLine) { CHUNK } else { VALUE_BYTES };
-        for (nth, into) in values.chunks_mut(piece).enumerate() {
-            let k = nth * piece / VALUE_BYTES;
-            into.copy_from_slice(&shared[self.address(line, k)..][..piece]);
+        match self.1 {
+            Order::ByLine => self.gather::<CHUNK>(shared, line, &mut values),
+            Order::ByK => self.gather::<VALUE_BYTES>(shared, line, &mut values),
         }
         array::from_fn(|pair| u32::from_le_bytes(values.as_chunks().0[pair]))
+    }
+
+    fn gather<const PIECE: usize>(self, shared: &[u8], line: usize, values: &mut [u8]) {
+        for (nth, into) in values.as_chunks_mut::<PIECE>().0.iter_mut().enumerate() {
+            into.copy_from_slice(&shared[self.address(line, nth * PIECE / VALUE_BYTES)..][..PIECE]);
+        }
     }
 
     /// The bytes of some lines. Both ends of the range are multiples of 8.
@@ -57,8 +62,8 @@ impl Descriptor {
             (Order::ByK, CHUNK) => (leading, stride),
             _ => (stride, leading),
         };
-        let group = start + down / 8 * per_group + across / span * per_span;
-        swizzle(group + down % 8 * span + across % span, span)
+        let group = start + down / 8 * per_group + (across >> span.ilog2()) * per_span;
+        swizzle(group + down % 8 * span + (across & (span - 1)), span)
     }
 }
 
@@ -66,5 +71,5 @@ impl Descriptor {
 /// with the number of its 128-byte line.
 pub fn swizzle(address: usize, span: usize) -> usize {
     let chunks = (span / CHUNK).max(1);
-    address ^ (address / 128 % chunks * CHUNK)
+    address ^ (((address / 128) & (chunks - 1)) * CHUNK)
 }

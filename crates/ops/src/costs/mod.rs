@@ -3,11 +3,11 @@
 //! A launch lasts as long as its busiest SM, which has some tiles of D to take through all the steps
 //! along k, or as long as the memory takes, whichever is longer. `benches/costs` fits the constants to
 //! times on an H100 with a cold cache. Other cards are slower in all the kernels that they run, which
-//! leaves the order much the same, but for the speed of their [`tensor_cores`].
+//! leaves the order much the same, as long as their tensor cores pay for a split at all.
 
 mod model;
 mod table;
-pub mod tensor_cores;
+pub(crate) mod tensor_cores;
 
 pub use model::{Costs, Family, Work};
 pub use table::ALL;

@@ -81,21 +81,14 @@ pub struct Work {
     problem: Problem,
     shape: Shape,
     sms: u32,
-    /// How many times longer than on an H100 a step on the tensor cores takes.
-    slowdown: f64,
     /// The slices of k, if they are not the model's to choose.
     slices: Option<usize>,
 }
 
 impl Work {
-    /// A product on a card with so many SMs, and the tensor cores of an H100.
+    /// A product on a card with so many SMs.
     pub fn new(problem: &Problem, sms: u32) -> Self {
-        Self { problem: *problem, shape: problem.shape(), sms, slowdown: 1.0, slices: None }
-    }
-
-    /// The same, where each step takes so many times as long.
-    pub(crate) fn slowed(self, slowdown: f64) -> Self {
-        Self { slowdown, ..self }
+        Self { problem: *problem, shape: problem.shape(), sms, slices: None }
     }
 
     /// The same, in so many slices if a number is given.
@@ -193,8 +186,7 @@ impl Costs {
             if (of.has_quads() || of.transposed().has_quads()) && !overhangs { 0 } else { lines }
         });
         let raggedness = ragged_lines.iter().sum::<usize>() as f64 / (rows + cols) as f64;
-        let step =
-            (rounds * step).max(lone_step) * (1.0 + raggedness * ragged_step) * work.slowdown;
+        let step = (rounds * step).max(lone_step) * (1.0 + raggedness * ragged_step);
         let filled = |side, piece| side as f64 / (pieces(side, piece) * piece as f64).max(1.0);
         let has_quads = if slices.count > 1 { n.is_multiple_of(4) } else { d.has_quads() };
         let store = filled(m, rows)
