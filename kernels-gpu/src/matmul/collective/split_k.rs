@@ -77,9 +77,8 @@ impl SplitK {
         partials: VectorMut<f32>,
     ) -> Share {
         // Whole steps, whatever the caller passed: the copies of a step must stay aligned.
-        // The bounds on the divisors show the compiler that nothing can panic.
-        let depth = (depth / self.step.max(1)).max(1) * self.step;
-        let last_slice = a.cols().saturating_sub(1) / depth.max(1);
+        let depth = (depth / self.step * self.step).max(self.step);
+        let last_slice = a.cols().saturating_sub(1) / depth;
         let (slice, top, left) = self.place_of_this_block(a.rows(), last_slice);
         let first = slice * depth;
         let terms = first..first.saturating_add(depth).min(a.cols());
