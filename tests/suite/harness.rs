@@ -9,9 +9,9 @@ use warpsmith_device::kernel::Arch;
 use warpsmith_lab::job::Job;
 use warpsmith_lab::verify;
 use warpsmith_lab::workload::Workload;
-use warpsmith_ops::Options;
 use warpsmith_ops::catalog::{Kernel, Order};
 use warpsmith_ops::costs::Costs;
+use warpsmith_ops::{Options, Plan, Problem};
 use warpsmith_runtime::{Bytes, Device, Inspector, Ptx};
 use warpsmith_test_support::should_run_on_gpu;
 
@@ -141,8 +141,12 @@ pub fn assert_same(actual: &Matrix, expected: &Matrix) {
 /// Asserts that the GPU and the emulator give the very same bits.
 #[track_caller]
 pub fn assert_emulated_exactly(device: &Device, kernel: &'static Kernel, workload: &Workload) {
-    let bits = |device| {
-        Vec::from_iter(compute(device, kernel, workload).values().iter().map(|x| x.to_bits()))
+    // Left to itself, each would cut k into slices for its own number of SMs.
+    let options = Options { kernel: Some(kernel), slices: Some(2), ..Options::default() };
+    let bits = |device: &Device| {
+        let plan = Plan::new(device.card(), &Problem::dense(workload.task()), options).unwrap();
+        let output = Job::with_plan(device, plan, workload).unwrap().compute().unwrap();
+        Vec::from_iter(output.values().iter().map(|x| x.to_bits()))
     };
     assert!(bits(device) == bits(&Device::emulator()), "{}", workload.task());
 }

@@ -37,7 +37,7 @@ pub struct Args<'a> {
     pub output: &'a mut Buffer<u8>,
     /// That of C and of the bias, where the problem has them.
     pub addends: [Option<&'a Buffer<u8>>; 2],
-    /// What the [`Preparation`](crate::Preparation) of A and of B has filled, where the problem says so.
+    /// What the [`Preparation`] of A and of B has filled, where the problem says so.
     pub prepared: [Option<&'a Buffer<u8>>; 2],
 }
 

@@ -60,8 +60,8 @@ fn sum((a, b): (StridedMatrix<f32>, StridedMatrix<f32>), terms: usize) -> Patch 
     let is_whole = a.rows() >= SIDE && b.cols() >= SIDE && terms.is_multiple_of(SIDE);
     let has_quads =
         |of: StridedMatrix<f32>| [of, of.transposed()].map(|it| is_whole & it.has_runs::<SIDE>());
-    // SAFETY: each is used only for patches that are inside, in a matrix that has those quads.
     let by_rows = |of: StridedMatrix<f32>, (row, col)| -> Patch {
+        // SAFETY: it is used only for patches that are inside, in a matrix that has those quads.
         array::from_fn(|i| unsafe { of.get_run_unchecked(row + i, col) })
     };
     let by_cols = |of: StridedMatrix<f32>, (row, col)| {

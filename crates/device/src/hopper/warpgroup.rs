@@ -25,7 +25,7 @@ pub fn index() -> u32 {
 #[track_caller]
 pub unsafe fn sync() {
     // SAFETY: the caller's promise.
-    unsafe { target::sync_warpgroup() }
+    unsafe { target::sync_warpgroup(index()) }
 }
 
 /// Lowers this warpgroup's registers to `COUNT` a thread, leaving the rest to the block.

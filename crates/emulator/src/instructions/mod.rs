@@ -52,7 +52,7 @@ pub fn sync_threads() {
 }
 
 #[track_caller]
-pub unsafe fn sync_warpgroup() {
+pub unsafe fn sync_warpgroup(_: u32) {
     instruction(|thread, at| {
         thread.require_whole(Scope::Warpgroup, at);
         thread.barrier(Scope::Warpgroup, at);

@@ -123,8 +123,8 @@ impl Method for Split {
             .chain(sliced.reduction())
             .collect();
         Call::new(launch, move |device, operands, workspace| {
-            // SAFETY: a preparation is only read, and only during this call.
             let in_memory = |(factor, lines): (Factor, PackedLines)| {
+                // SAFETY: a preparation is only read, and only during this call.
                 lines.in_memory(unsafe { Workspace::new(factor.pick(operands.prepared)) })
             };
             let prepared = prepared.map_or_else(|| Prepared::none(workspace), in_memory);

@@ -12,9 +12,9 @@ pub unsafe fn sync_cluster() {
 
 /// Barrier 0 is that of the whole block.
 #[inline(always)]
-pub unsafe fn sync_warpgroup() {
+pub unsafe fn sync_warpgroup(index: u32) {
     // Barrier 0 is the block's.
-    asm!("bar.sync {}, 128;", in(reg32) 1 + crate::hopper::warpgroup::index(), options(nostack));
+    asm!("bar.sync {}, 128;", in(reg32) 1 + index, options(nostack));
 }
 
 #[inline(always)]

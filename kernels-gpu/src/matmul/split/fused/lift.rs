@@ -57,7 +57,8 @@ pub fn split<const N: usize>(octets: &[[f32; 8]; N]) -> ([Pieces; N], bool) {
 pub fn lower(sum: f32) -> f32 {
     const WHOLE_AND_FULL: core::ops::Range<f32> =
         power_of_two(22) * LIFT * LIFT..power_of_two(24) * LIFT * LIFT;
-    let is_cut =
-        (sum.to_bits() % 4 != 0) & !WHOLE_AND_FULL.contains(&sum.abs()) & (sum.abs() < f32::MAX);
+    let is_cut = !sum.to_bits().is_multiple_of(4)
+        & !WHOLE_AND_FULL.contains(&sum.abs())
+        & (sum.abs() < f32::MAX);
     f32::from_bits(sum.to_bits() + u32::from(is_cut)) * (1.0 / (LIFT * LIFT))
 }
