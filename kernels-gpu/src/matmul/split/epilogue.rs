@@ -26,6 +26,8 @@ pub struct Epilogue<F> {
     is_guarded: bool,
     /// Whether the call's fp16 product [may leave cells to redo](super::status::Survey::may_redo).
     may_redo: bool,
+    /// Whether the compiler [knows](Self::plain) that D is just the sums.
+    is_plain: bool,
     /// For bf16: what undoes the lifts of A and of B.
     unlifts: [f32; 2],
 }
@@ -54,8 +56,17 @@ impl<F: Format> Epilogue<F> {
             product,
             partial,
             is_guarded,
+            is_plain: false,
             unlifts: array::from_fn(|side| power_of_two(-lifts[side])),
         }
+    }
+
+    /// The same, if D is just the sums. Where that is inlined, no branch is left among the stores.
+    /// The second tier is too rare to get that code twice.
+    #[inline(always)]
+    pub fn plain(self) -> Option<Self> {
+        (F::TIER == Tier::Fp16x3 && self.output().is_plain())
+            .then_some(Self { is_plain: true, ..self })
     }
 
     /// The summaries of `N` rows of A, from `top` on, so far `apart`. Rows below C get any.
@@ -110,12 +121,16 @@ impl<F: Format> Epilogue<F> {
             0
         };
         let Product { outputs, saved, slice, .. } = self.product;
-        let is_first = F::TIER == Tier::Fp16x3;
-        let output = if is_first { outputs.get(slice.nth) } else { self.output() };
         let sums = array::from_fn(
             #[inline(always)]
             |i| array::from_fn(|j| self.cell(sums[i][j], rows[i], cols[j])),
         );
+        if self.is_plain {
+            outputs.d.get_or_empty(slice.nth).set_lattice(cells, &sums);
+            return suspects;
+        }
+        let is_first = F::TIER == Tier::Fp16x3;
+        let output = if is_first { outputs.get(slice.nth) } else { self.output() };
         let combined = output.combine(
             cells,
             sums,

@@ -46,10 +46,12 @@ pub unsafe fn store<F: Format, const PANELS: usize>(
         epilogue.product.outputs.d.get_or_empty(epilogue.product.slice.nth).has_runs::<4>();
     // SAFETY: the caller's promise.
     let suspects = unsafe {
-        if has_quads {
-            store_in_runs::<4, F, _>(totals, &tile, epilogue, (top, left))
-        } else {
-            store_in_runs::<1, F, _>(totals, &tile, epilogue, (top, left))
+        match (has_quads, epilogue.plain()) {
+            (true, Some(plain)) => {
+                store_in_runs::<4, true, F, _>(totals, &tile, plain, (top, left))
+            }
+            (true, None) => store_in_runs::<4, false, F, _>(totals, &tile, epilogue, (top, left)),
+            (false, _) => store_in_runs::<1, false, F, _>(totals, &tile, epilogue, (top, left)),
         }
     };
     let cell_at = |lane, subtile: usize, bit: usize| {
@@ -67,7 +69,7 @@ pub unsafe fn store<F: Format, const PANELS: usize>(
 /// # Safety
 /// As for [`store`].
 #[inline(always)]
-unsafe fn store_in_runs<const RUN: usize, F: Format, const PANELS: usize>(
+unsafe fn store_in_runs<const RUN: usize, const IS_PLAIN: bool, F: Format, const PANELS: usize>(
     totals: &[Share; PANELS],
     tile: &StagingTile,
     epilogue: Epilogue<F>,
@@ -79,15 +81,21 @@ where
     let (col_at, mut suspects) = (|panel, j| left + col_of::<RUN>(tile.lane, panel, j), [0; 4]);
     // SAFETY: the caller's promise.
     unsafe {
+        // Later, these loads would queue behind the stores. But C would need their registers.
+        let of_cols = |panel| array::from_fn(|j| epilogue.of_col(col_at(panel, j)));
+        let early: Option<[_; PANELS]> = IS_PLAIN.then(
+            #[inline(always)]
+            || array::from_fn(of_cols),
+        );
         for (panel, totals) in totals.iter().enumerate() {
-            let cols = &array::from_fn(|j| epilogue.of_col(col_at(panel, j)));
+            let cols = &if let Some(early) = early { early[panel] } else { of_cols(panel) };
             for half in 0..2 {
                 let top = top + half * ROWS;
                 tile.write(totals, half);
                 warp::sync_warp(); // Nobody reads until all have written.
                 let corner = (top, col_at(panel, 0));
                 // While the other three subtiles fill the registers, C's cells fit only by halves.
-                suspects[2 * half + panel] = if PANELS > 1 && half + panel == 0 {
+                suspects[2 * half + panel] = if !IS_PLAIN && PANELS > 1 && half + panel == 0 {
                     let upper = tile.store::<{ ROWS / 2 }, RUN, F>(0, epilogue, corner, cols);
                     let lower =
                         tile.store::<{ ROWS / 2 }, RUN, F>(ROWS / 2, epilogue, corner, cols);
