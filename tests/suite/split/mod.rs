@@ -93,7 +93,7 @@ fn run_with(
     assert!((fp16x3 + bf16x6 + fma + skipped - 1.0).abs() < 1e-12, "{breakdown:?}");
 
     let k = workload.inputs()[0].size().cols as f64;
-    let mut values = workload.inputs().into_iter().flat_map(Matrix::values);
+    let mut values = workload.inputs().iter().flat_map(Matrix::values);
     let has_large = values.any(|x| x.abs() >= 2f32.powi(24));
     let underflow = if k > 96.0 { 64.0 } else { 32.0 };
     let units = match (tier_of(&breakdown), kernel.name) {

@@ -161,9 +161,11 @@ impl<A: Access> Status<A> {
     /// The status must have all its words.
     #[inline(always)]
     pub unsafe fn survey(self) -> Survey {
+        // Unpinned, the addresses would be held from one reading to the next, through a mainloop.
+        let first = warpsmith_device::pin(0) as usize;
         // SAFETY: the caller's promise. The count of uncertified cells may be changing, and is not
         // read.
-        Survey::read(|nth| unsafe { self.0.get_unchecked(nth) })
+        Survey::read(|nth| unsafe { self.0.get_unchecked(first + nth) })
     }
 
     /// For any kernel after the fp16 product.
