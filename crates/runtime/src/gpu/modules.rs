@@ -190,12 +190,12 @@ impl Drop for Modules {
 
 fn load(gpu: &Gpu, arch: Arch, ptx: &str) -> Result<Module> {
     let rejected = |(reason, log)| Error::PtxRejected { arch, reason, log };
-    let ptx = CString::new(ptx).map_err(|error| rejected((error.to_string(), String::new())))?;
-    let module = gpu.call("load a module", || match Module::from_ptx_cstr(&ptx, &[]) {
-        Ok(module) => gpu.panic_slot.connect(&module).map(|()| Ok(module)),
+    let text = CString::new(ptx).map_err(|error| rejected((error.to_string(), String::new())))?;
+    let module = gpu.call("load a module", || match Module::from_ptx_cstr(&text, &[]) {
+        Ok(module) => gpu.panic_slot.connect(&module, ptx).map(|()| Ok(module)),
         // cust has no name for PTX that is too new for the driver.
         Err(CudaError::InvalidPtx | CudaError::InvalidImage | CudaError::NoBinaryForGpu)
-        | Err(CudaError::UnknownError) => Ok(Err(explain_rejection(&ptx))),
+        | Err(CudaError::UnknownError) => Ok(Err(explain_rejection(&text))),
         Err(error) => Err(error),
     })?;
     module.map_err(rejected)

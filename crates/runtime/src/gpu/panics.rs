@@ -27,8 +27,13 @@ impl PanicSlot {
         }
     }
 
-    /// Tells a module's panic handler where to write. PTX from elsewhere has no handler.
-    pub fn connect(&self, module: &Module) -> CudaResult<()> {
+    /// Tells the panic handler of a `module`, which was made from `ptx`, where to write. PTX from
+    /// elsewhere has no handler, and neither has a kernel that cannot panic.
+    pub fn connect(&self, module: &Module, ptx: &str) -> CudaResult<()> {
+        // compute-sanitizer counts a search for a missing symbol as an error.
+        if !ptx.contains(&*ADDRESS_SYMBOL.to_string_lossy()) {
+            return Ok(());
+        }
         match module.get_global::<u64>(ADDRESS_SYMBOL) {
             Ok(mut variable) => variable.copy_from(&(self.0.as_ptr() as u64)),
             Err(CudaError::NotFound) => Ok(()),
