@@ -69,7 +69,7 @@ pub static ALL: [Costs; 22] = [
     costs("split-wgmma", (Sm90a, Packed(CLUSTER)), |_| split::wgmma::SPLIT_K,
         [25.5, 5.05, 1.35, 1.48, 0.881, 0.864, 0.001, 0.558]),
     costs("split-wgmma", (Sm90a, Packed(CLUSTER)), |_| split::wgmma::SQUARE,
-        [21.1, 2.73, 0.026, 0.381, 0.501, 0.475, 0.001, 1.1]),
+        [21.1, 2.73, 0.2, 0.381, 0.501, 0.475, 0.001, 1.1]),
     costs("split-fused", (Sm90a, Tiled), |_| fused::LARGE.0,
         [8.19, 2.92, 1.05, 8.1, 1.5, 1.0, 0.127, 0.001]),
     costs("split-fused", (Sm90a, Tiled), |_| fused::NARROW.0,
