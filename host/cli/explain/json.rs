@@ -9,7 +9,11 @@ use super::summary::{global_bytes, intensity};
 pub fn add(object: &mut Value, subject: &Subject, profiles: &[Profile]) {
     let entries: Vec<_> = profiles.iter().flat_map(|profile| profile.entries.clone()).collect();
     let (flops, (asked, footprint)) = (subject.task.flops(), global_bytes(profiles));
-    let busiest = profiles.iter().find(|profile| profile.kernel == subject.kernel.info().name);
+    // A kernel with several tiles has a function for each, under names of their own.
+    let main = profiles.iter().max_by_key(|profile| {
+        let flops = Counts::total(&profile.entries, |_| true).flops;
+        (profile.kernel == subject.kernel.info().name, flops)
+    });
     merge(object, counts(&entries));
     merge(
         object,
@@ -17,7 +21,7 @@ pub fn add(object: &mut Value, subject: &Subject, profiles: &[Profile]) {
             "flops": flops as u64,
             "arithmetic_intensity": intensity(flops, asked),
             "footprint_bytes": footprint,
-            "limit": busiest.map(|profile| profile.limit().to_string()),
+            "limit": main.map(|profile| profile.limit().to_string()),
             "launches": profiles.iter().map(launch).collect::<Value>(),
         }),
     );
