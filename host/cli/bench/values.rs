@@ -17,8 +17,7 @@ pub fn tables(record: &Record) -> [Table<'static>; 3] {
     let real = Vec::from_iter(rows().filter(once).filter(|row| !is_hostile(row)));
     let errors =
         format!("An error should be at most SGEMM's, or {ERROR_FLOOR:e} if that is larger.");
-    let hostile = "Here the speed-up is over our own FMA kernel. In `many-repairs` and `ambush` two \
-        huge terms nearly cancel. SGEMM adds those exactly, and fp16x3 only within its bound.";
+    let hostile = "Here the speed-up is over our own FMA kernel.";
     let repeated = "These errors are those of the last result, and should be at most SGEMM's.";
     [
         table("The library on real values", real.iter().copied())

@@ -120,12 +120,14 @@ unsafe fn mainloop<const RUN: usize, const BY_COLUMNS: bool>(
     terms: Range<usize>,
 ) -> Accumulators<TN> {
     let (mut acc, (warp, ty, tx)) = (Accumulators::ZERO, my_place());
+    let is_whole = RUN > 1 && top + BM <= a.rows() && left + BN <= b.cols();
     pipeline(
         Team::Warp,
         (terms, BK),
+        if is_whole { a.cols().min(b.rows()) } else { 0 },
         #[inline(always)]
         // SAFETY: the windows fit the stage, B's start on runs, and `pipeline` waits.
-        |k, stage| unsafe {
+        |k, stage, is_inside| unsafe {
             let (k, first) = (k + warp * SLICE, stage * BK + warp * SLICE);
             if BY_COLUMNS {
                 Window::new(b.transposed(), (left, k), (BN, SLICE))
@@ -135,12 +137,14 @@ unsafe fn mainloop<const RUN: usize, const BY_COLUMNS: bool>(
                 for half in grid::steps(0, BN, BN / 2) {
                     Window::new(b, (k, left + half), (SLICE, BN / 2))
                         .for_warp()
+                        .inside_if(is_inside)
                         .start::<RUN, _>(|row, col| (stages, first + row, half + col));
                 }
             }
             // A is transposed on the way, as in `pipelined`.
             Window::new(a, (top, k), (BM, SLICE))
                 .for_warp()
+                .inside_if(is_inside)
                 .start::<1, _>(|row, col| (stages, first + col, BN + row));
         },
         #[inline(always)]

@@ -5,6 +5,7 @@ use warpsmith_base::Dtype;
 use warpsmith_kernels::matmul::split::format::Tier::{Bf16x6, Fp16x3};
 use warpsmith_lab::generate::Distribution;
 use warpsmith_lab::job::Job;
+use warpsmith_lab::verify;
 use warpsmith_lab::workload::Workload;
 use warpsmith_ops::Task;
 use warpsmith_ops::catalog::Kernel;
@@ -12,7 +13,7 @@ use warpsmith_runtime::Device;
 
 use super::{Exact, SHAPE, SLICES, UNIT, exact_cells, run_in, ten_to};
 use crate::harness::{On, Suite, assert_same, cases};
-use crate::inputs::{Rng, about, product, random, shape};
+use crate::inputs::{Rng, about, in_order, product, random, shape};
 
 pub fn register(suite: &mut Suite, kernel: &'static Kernel) {
     cases!(suite, On::Both, kernel:
@@ -25,6 +26,8 @@ pub fn register(suite: &mut Suite, kernel: &'static Kernel) {
         too_many_that_the_probes_missed_go_to_bf16,
         sums_that_cancel_raise_no_alarm,
         real_values_raise_no_alarm,
+        differences_are_as_accurate_as_in_a_plain_loop,
+        a_matrix_times_its_inverse_is_no_product_of_differences,
         repairs_give_the_same_bits_on_every_run,
     );
 }
@@ -176,6 +179,40 @@ fn real_values_raise_no_alarm(device: &Device, kernel: &'static Kernel) {
         let workload = random(Task::Matmul(shape(50, 60, 200), Dtype::F32), from);
         assert!(run_in(Fp16x3, device, kernel, &workload).1.repaired.len() <= 1, "{name}");
     }
+}
+
+fn differences_are_as_accurate_as_in_a_plain_loop(device: &Device, kernel: &'static Kernel) {
+    let kind = |name| {
+        random(Task::Matmul(shape(100, 40, 100), Dtype::F32), Distribution::named(name).unwrap())
+    };
+    // The durations between two times of day, and the same with the spiky lines in B.
+    let time = |rng: &mut Rng, k| rng.random_range(0.0..100.0) + [8e4, 0.0][usize::from(k >= 2)];
+    let weight = |k| [-1.0, 1.0].get(k).copied().unwrap_or(0.0);
+    let in_a = product(SHAPE, |rng, _, k| time(rng, k), |_, k, _| weight(k));
+    let in_b = product(SHAPE, |_, _, k| weight(k), |rng, k, _| time(rng, k));
+    for workload in [kind("differences"), kind("cancelling"), in_a, in_b] {
+        let (output, breakdown) = run_in(Bf16x6, device, kernel, &workload);
+        assert!(!breakdown.is_second_attempt);
+        let error = |output| verify::check(&workload, output).relative_error;
+        let (ours, of_loop) = (error(&output), error(&in_order(&workload)));
+        assert!(ours <= of_loop.max(3e-7), "{ours:e} against {of_loop:e}");
+    }
+}
+
+fn a_matrix_times_its_inverse_is_no_product_of_differences(
+    device: &Device,
+    kernel: &'static Kernel,
+) {
+    // To first order, the inverse of I + E is I - E.
+    let near_identity = |sign: f32| {
+        move |_: &mut Rng, i, j| if i == j { 1.0 } else { sign * 1e-4 * (1 + (i + j) % 7) as f32 }
+    };
+    run_in(
+        Fp16x3,
+        device,
+        kernel,
+        &product(shape(60, 60, 60), near_identity(1.0), near_identity(-1.0)),
+    );
 }
 
 fn repairs_give_the_same_bits_on_every_run(device: &Device, kernel: &'static Kernel) {

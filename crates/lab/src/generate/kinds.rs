@@ -18,7 +18,7 @@ pub struct Kind {
 pub enum Class {
     /// fp16's range is enough, though values underflow, or are zero, NaN or infinite.
     Ordinary,
-    /// The sums hang on values that fp16 cannot hold.
+    /// The sums hang on values, or on last bits, that fp16 pieces cannot hold.
     Wide,
     /// Made to take the slowest ways through the tiers.
     Hostile,
@@ -54,8 +54,10 @@ pub static KINDS: &[Kind] = {
         kind("lognormal", Wide, "exp(5 z) on both sides", [LOGNORMAL; 2]),
         kind("rescaled", Wide, "the columns of A are scaled by 10^-6 to 10^6, and the rows of B undo that", [RESCALED_COLUMNS, RESCALED_ROWS]),
         kind("decaying", Wide, "exp(-|i - j| / 20) on both sides", [DECAYING; 2]),
+        kind("differences", Wide, "A is the stencil 1, -2, 1, and the columns of B are smooth waves", [STENCIL, WAVES]),
         kind("near-overflow", Hostile, "10^18 z on both sides", [HUGE; 2]),
-        kind("many-repairs", Hostile, "every cell of C is suspect, and its last three columns need more than fp16", [SPIKES, THREE_GAPS]),
+        kind("cancelling", Hostile, "two terms of 2^44 nearly cancel in every cell of C but those of its last three columns", [SPIKES, OPPOSED]),
+        kind("many-repairs", Hostile, "as cancelling, in every other column: those cells of C are suspect, and its last three columns need more than fp16", [SPIKES, THREE_GAPS]),
         kind("ambush", Hostile, "as many-repairs, with five columns: at 4096, too many to repair and too few to be foreseen", [SPIKES, FIVE_GAPS]),
     ]
 };

@@ -1,5 +1,7 @@
 //! The values of one matrix of a [`Kind`](super::Kind), at any size.
 
+use std::f64::consts::TAU;
+
 use Pattern::{Cells, Shares};
 use rand::rngs::Xoshiro256PlusPlus as Rng;
 use rand::{RngExt, SeedableRng};
@@ -68,13 +70,27 @@ pub const LOGNORMAL: Pattern = Cells(|cell| (5.0 * cell.z()).exp());
 pub const RESCALED_COLUMNS: Pattern = Cells(|cell| cell.z() * cell.scale_of(cell.col, 6.0));
 pub const RESCALED_ROWS: Pattern = Cells(|cell| cell.z() / cell.scale_of(cell.row, 6.0));
 pub const DECAYING: Pattern = Cells(|cell| (cell.row.abs_diff(cell.col) as f64 / -20.0).exp());
+/// The second derivative on a ring of points.
+pub const STENCIL: Pattern = Cells(|cell| {
+    let points = cell.size.cols;
+    let is_at = |offset: usize| f64::from((cell.row + offset) % points == cell.col);
+    is_at(points - 1) - 2.0 * is_at(0) + is_at(1)
+});
+/// Each column is two to ten periods of a sine, around 3.
+pub const WAVES: Pattern = Cells(|cell| {
+    let mut rng = cell.rng_of(cell.col);
+    let (periods, phase): (f64, f64) = (rng.random_range(2..=10).into(), rng.random());
+    3.0 + (TAU * (phase + periods * cell.row as f64 / cell.size.rows as f64)).sin()
+});
 
 pub const HUGE: Pattern = Cells(|cell| 1e18 * cell.z());
 /// The first two values of a row make the others underflow. That matters only where they meet a
-/// gap, but elsewhere their terms nearly cancel, so the guard has to look into every cell.
+/// gap. Where their terms nearly cancel, the guard has to look into the cell.
 pub const SPIKES: Pattern = Cells(|cell| if cell.col < 2 { 2f64.powi(44) } else { cell.z() });
-pub const THREE_GAPS: Pattern = Cells(|cell| cell.with_gaps(3));
-pub const FIVE_GAPS: Pattern = Cells(|cell| cell.with_gaps(5));
+pub const OPPOSED: Pattern = Cells(|cell| cell.opposed_if(true, 3));
+/// With many more columns that cancel, the probes would choose bf16 at once, which is faster.
+pub const THREE_GAPS: Pattern = Cells(|cell| cell.opposed_if(cell.col % 2 == 0, 3));
+pub const FIVE_GAPS: Pattern = Cells(|cell| cell.opposed_if(cell.col % 2 == 0, 5));
 
 fn gaussian(rng: &mut Rng) -> f64 {
     rng.sample(StandardNormal)
@@ -100,10 +116,10 @@ impl Cell {
         (0..count).any(|nth| (self.row, self.col) == (at(nth, rows), at(2 * nth % count, cols)))
     }
 
-    /// Gaussian, but for two rows that nearly cancel, and that end in so many zeros.
-    fn with_gaps(&mut self, count: usize) -> f64 {
-        match [1.0, 2f64.powi(-13) - 1.0].get(self.row) {
-            Some(value) => value * f64::from(self.col + count < self.size.cols),
+    /// Gaussian, but for two rows that end in so many `gaps` of zeros, and here nearly cancel or not.
+    fn opposed_if(&mut self, cancels: bool, gaps: usize) -> f64 {
+        match [1.0, if cancels { 2f64.powi(-13) - 1.0 } else { 0.7 }].get(self.row) {
+            Some(value) => value * f64::from(self.col + gaps < self.size.cols),
             None => self.z(),
         }
     }

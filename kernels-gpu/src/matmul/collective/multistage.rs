@@ -12,32 +12,40 @@ pub const STAGES: usize = 3;
 /// The same, where the tensor cores make a step short.
 pub const DEEP_STAGES: usize = 4;
 
-/// Takes a team through `terms`, a `step` at a time. `fetch(k, stage)` starts the copies of a step,
-/// and `multiply(stage)` is called once they have landed.
+/// Takes a team through `terms`, a `step` at a time. `fetch(k, stage, is_inside)` starts the copies of
+/// a step, and `multiply(stage)` is called once they have landed.
 ///
-/// The last steps that are fetched lie beyond the terms, and are never used. That saves a branch,
-/// which would keep ptxas from overlapping the copies with the loads around them. For the same
-/// reason [`simt`](super::simt) has a loop for each width of copy.
+/// A branch would keep ptxas from overlapping the copies with the loads around them. So the last steps
+/// that are fetched lie beyond the terms, and are never used. And the steps within the first `inside`
+/// k, whose copies need no bounds checks, have a loop of their own.
 #[inline(always)]
 pub fn pipeline(
     team: Team,
     (terms, step): (Range<usize>, usize),
-    mut fetch: impl FnMut(usize, usize),
+    inside: usize,
+    mut fetch: impl FnMut(usize, usize, bool),
     mut multiply: impl FnMut(usize),
 ) {
     for stage in 0..STAGES - 1 {
-        fetch(terms.start + stage * step, stage);
+        fetch(terms.start + stage * step, stage, false);
         copy::commit();
     }
-    let mut stage = 0;
-    for k in grid::steps(terms.start, terms.end, step) {
-        copy::wait::<{ STAGES - 2 }>();
-        team.sync(); // All copies to this stage have landed, and the one before is free.
-        fetch(k + (STAGES - 1) * step, if stage == 0 { STAGES - 1 } else { stage - 1 });
-        copy::commit();
-        multiply(stage);
-        stage = if stage == STAGES - 1 { 0 } else { stage + 1 };
+    let (mut k, mut stage) = (terms.start, 0);
+    macro_rules! run {
+        ($end:expr, $is_inside:literal) => {
+            while k < $end {
+                copy::wait::<{ STAGES - 2 }>();
+                team.sync(); // All copies to this stage have landed, and the one before is free.
+                let free = if stage == 0 { STAGES - 1 } else { stage - 1 };
+                fetch(k + (STAGES - 1) * step, free, $is_inside);
+                copy::commit();
+                multiply(stage);
+                (k, stage) = (k + step, if stage == STAGES - 1 { 0 } else { stage + 1 });
+            }
+        };
     }
+    run!(terms.end.min(inside.saturating_sub(STAGES * step - 1)), true);
+    run!(terms.end, false);
     copy::wait::<0>();
 }
 

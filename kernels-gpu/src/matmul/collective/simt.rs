@@ -70,20 +70,25 @@ unsafe fn mainloop_in_runs<
 ) -> Accumulators<COLS> {
     const { assert!(WIDTH == SIDE * COLS, "the threads' accumulators must cover the tile") };
     let (mut acc, step) = (Accumulators::ZERO, ROWS / STAGES);
+    // The narrower copies are too rare to get a second loop.
+    let is_whole = RUN > 1 && top + BM <= a.rows() && left + WIDTH <= b.cols();
     pipeline(
         Team::Block,
         (terms, step),
+        if is_whole { a.cols().min(b.rows()) } else { 0 },
         #[inline(always)]
         // SAFETY: the windows fit the stage, B's starts on a run, and `pipeline` waits.
-        |k, stage| unsafe {
+        |k, stage, is_inside| unsafe {
             if !BY_COLUMNS {
                 Window::new(b, (k, left), (step, WIDTH))
+                    .inside_if(is_inside)
                     .start::<RUN, _>(|row, col| (b_stages, stage * step + row, col));
             }
             // A is transposed on the way, so it goes value by value. A warp takes 8 k of 4 rows,
             // which the padding spreads over all the banks.
             for first in grid::steps(0, step, 8) {
                 Window::new(a, (top, k + first), (BM, 8))
+                    .inside_if(is_inside)
                     .start::<1, _>(|row, col| (a_stages, stage * step + first + col, row));
                 if BY_COLUMNS {
                     Window::new(b.transposed(), (left, k + first), (WIDTH, 8))

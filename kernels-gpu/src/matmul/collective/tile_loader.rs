@@ -45,6 +45,8 @@ pub struct Window<T> {
     size: (usize, usize),
     /// The threads that copy it. They must fill whole rows of it.
     team: Team,
+    /// Whether it is known not to overhang.
+    is_inside: bool,
 }
 
 impl<T: Pod> Window<T> {
@@ -55,13 +57,22 @@ impl<T: Pod> Window<T> {
         corner: (usize, usize),
         size: (usize, usize),
     ) -> Self {
-        Self { of: of.into(), corner, size, team: Team::Block }
+        Self { of: of.into(), corner, size, team: Team::Block, is_inside: false }
     }
 
     /// The same window, for one warp.
     #[inline(always)]
     pub fn for_warp(self) -> Self {
         Self { team: Team::Warp, ..self }
+    }
+
+    /// The same window, whose copies take half the instructions if it `is_inside`.
+    ///
+    /// # Safety
+    /// It must then not overhang.
+    #[inline(always)]
+    pub unsafe fn inside_if(self, is_inside: bool) -> Self {
+        Self { is_inside, ..self }
     }
 
     /// Starts this thread's share of the copies, `N` neighbours in each. `place` says where the
@@ -72,14 +83,18 @@ impl<T: Pod> Window<T> {
     /// aligned to a run, and the thread must wait for the copies before it ends.
     #[inline(always)]
     pub unsafe fn start<const N: usize, P: SharedPlace>(self, place: impl Fn(usize, usize) -> P) {
-        let Self { of, corner: (top, left), size: (rows, cols), team } = self;
+        let Self { of, corner: (top, left), size: (rows, cols), team, is_inside } = self;
         // The threads stand as in `my_cells`.
         let (me, per_row) = (thread::thread_idx_x() as usize % team.threads(), cols / N);
         let (row, col, apart) = (me / per_row, me % per_row * N, team.threads() / per_row);
         let to = |nth| place(row + nth * apart, col);
+        let (first, runs) = ((of, top + row, left + col), (rows / apart, apart));
         // SAFETY: the caller's promise.
         unsafe {
-            copy::start_runs::<T, N, _>(to, (of, top + row, left + col), (rows / apart, apart))
+            match is_inside {
+                true => copy::start_runs_unchecked::<T, N, _>(to, first, runs),
+                false => copy::start_runs::<T, N, _>(to, first, runs),
+            }
         }
     }
 

@@ -59,19 +59,16 @@ pub trait Format: Copy {
         pieces
     }
 
-    /// Splits any eight values, each multiplied by `scale`, which must leave the finite ones in range.
+    /// Splits eight finite values, each multiplied by `scale`, which must leave them in range.
+    #[inline(always)]
+    fn split_finite(values: [f32; 8], scale: f32) -> Pieces {
+        Pieces::of::<Self>(values, scale, |_| true)
+    }
+
+    /// The same for any values.
     #[inline(always)]
     fn split_any(values: [f32; 8], scale: f32) -> Pieces {
-        let rest = array::from_fn(|i| values[i] * scale);
-        let mut pieces = Pieces { octets: [[0; 4]; MOST_PIECES], rest };
-        let finite = |rest: [f32; 8], i: usize| if values[i].is_finite() { rest[i] } else { 0.0 };
-        let hi = |i: usize| finite(rest, i).abs().max(Self::LEAST_HI).copysign(values[i]);
-        pieces.take::<Self>(HI, array::from_fn(|i| if values[i] == 0.0 { 0.0 } else { hi(i) }));
-        for piece in 1..Self::PIECES - 1 {
-            pieces.take::<Self>(piece, array::from_fn(|i| finite(pieces.rest, i)));
-        }
-        pieces.take::<Self>(Self::PIECES - 1, pieces.rest);
-        pieces
+        Pieces::of::<Self>(values, scale, f32::is_finite)
     }
 }
 
@@ -121,6 +118,20 @@ pub struct Pieces {
 }
 
 impl Pieces {
+    #[inline(always)]
+    fn of<F: Format>(values: [f32; 8], scale: f32, is_finite: impl Fn(f32) -> bool) -> Self {
+        let rest = array::from_fn(|i| values[i] * scale);
+        let mut pieces = Self { octets: [[0; 4]; MOST_PIECES], rest };
+        let finite = |rest: [f32; 8], i: usize| if is_finite(values[i]) { rest[i] } else { 0.0 };
+        let hi = |i: usize| finite(rest, i).abs().max(F::LEAST_HI).copysign(values[i]);
+        pieces.take::<F>(HI, array::from_fn(|i| if values[i] == 0.0 { 0.0 } else { hi(i) }));
+        for piece in 1..F::PIECES - 1 {
+            pieces.take::<F>(piece, array::from_fn(|i| finite(pieces.rest, i)));
+        }
+        pieces.take::<F>(F::PIECES - 1, pieces.rest);
+        pieces
+    }
+
     /// Makes a piece of `values`, rounded.
     #[inline(always)]
     fn take<F: Format>(&mut self, piece: usize, values: [f32; 8]) {

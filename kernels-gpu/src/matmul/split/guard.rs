@@ -21,10 +21,15 @@
 use warpsmith_device::ReadOnly;
 
 use super::format::power_of_two;
-use super::lines::{Details, Lines, MOST_LOSS, Norms, Summary};
+use super::lines::{Details, Lines, MOST_LOSS, Norms, Summary, TOP};
 use super::packed::LEAST_DEPTH;
 use super::signature::Signature;
 use super::slice::{Factor, Slice};
+
+/// A line is *spiky* if its magnitudes add up to no more than so many times its ceiling.
+const FEW: f32 = 8.0;
+/// A sum that is so many times smaller than its terms has lost three bits.
+const CANCELLATION: f32 = 8.0;
 
 /// How much of its |A||B| underflow may cost a cell.
 #[derive(Clone, Copy)]
@@ -110,7 +115,7 @@ impl Guard {
 
         // All these loads are under way at once.
         let term = |k: u32| slice.term(cell, k as usize);
-        let (at_row_peak, at_col_peak) = (term(of_row.peak), term(of_col.peak));
+        let at_peaks = self.at_peaks(cell, (row, of_row), (col, of_col));
         // If at most two values of a line underflow, they are the ends of their span.
         let meets_zeros = |of: Details, partner: Factor| {
             let is_zero = |k| partner.pick(term(k).into()) == 0.0;
@@ -122,11 +127,44 @@ impl Guard {
         };
         let needed = needed_for(row_is_clear | meets_zeros(of_row, Factor::B), row, col)
             + needed_for(col_is_clear | meets_zeros(of_col, Factor::A), col, row);
-        let size =
-            |(x, y): (f32, f32)| (x * row.ceiling().scale() * (y * col.ceiling().scale())).abs();
-        let at_peaks =
-            size(at_row_peak) + if of_row.peak == of_col.peak { 0.0 } else { size(at_col_peak) };
         at_peaks >= needed || sum(row, col) >= needed
+    }
+
+    /// Whether a cell is the small difference of a few large terms. An f32 loop gets that nearly
+    /// exact, and the last bit that fp16 pieces miss shows in it, though it is within the bound.
+    ///
+    /// # Safety
+    /// As for [`certifies`](Self::certifies).
+    #[inline(always)]
+    pub unsafe fn is_difference(self, cell: (usize, usize), sum: impl FnOnce() -> f32) -> bool {
+        let Self { slice, lines } = self;
+        // SAFETY: the caller's promise.
+        let read = |line| unsafe { (lines.summary(line), lines.details(line)) };
+        let (row, col) = (read(slice.row_line(cell.0)), read(slice.col_line(cell.1)));
+        let is_spiky = |line: Summary| {
+            !Signature(line.signature()).is_dense() & (line.norms.absolute() <= FEW * TOP)
+        };
+        if !(is_spiky(row.0) | is_spiky(col.0)) {
+            return false;
+        }
+        let at_peaks = self.at_peaks(cell, row, col);
+        at_peaks > 0.0 && at_peaks > CANCELLATION * sum()
+    }
+
+    /// The scaled magnitudes of a cell's terms at the peaks of its lines, added up.
+    #[inline(always)]
+    fn at_peaks(
+        self,
+        cell: (usize, usize),
+        (row, of_row): (Summary, Details),
+        (col, of_col): (Summary, Details),
+    ) -> f32 {
+        let size = |k: u32| {
+            let (x, y) = self.slice.term(cell, k as usize);
+            (x * row.ceiling().scale() * (y * col.ceiling().scale())).abs()
+        };
+        let (at_row_peak, at_col_peak) = (size(of_row.peak), size(of_col.peak));
+        at_row_peak + if of_row.peak == of_col.peak { 0.0 } else { at_col_peak }
     }
 }
 

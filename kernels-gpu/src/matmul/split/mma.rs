@@ -82,8 +82,9 @@ unsafe fn run<F: Format>(product: Product<F>, a_stages: Stages, b_stages: Stages
         pipeline(
             Team::Block,
             (0..steps as usize, 1),
+            0,
             #[inline(always)]
-            |_, stage| {
+            |_, stage, _| {
                 let step = live.first_from(next);
                 // The steps that are fetched beyond the last are never used, so any slab will do.
                 fetch::<F>((of_a, step.min(live.end() - 1)), (a_stages, stage));

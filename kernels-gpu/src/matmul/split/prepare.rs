@@ -213,37 +213,27 @@ impl Share {
                 &pieces,
             );
         };
-        // The quick way through the held values is for the usual ones. Others are read again.
-        let mut left = 0u32;
-        for (nth, &values) in held.iter().enumerate() {
-            let octet = self.octet_at(nth as u32);
-            if octet < self.octets {
-                match tally.split_if_ordinary(values, are_finite, octet) {
-                    Some(pieces) => store(octet, pieces),
-                    None => left |= 1 << nth,
+        // The code for held values is unrolled, so it has no room for NaN. With any, they are read again.
+        let mut octet = self.first;
+        if warp::vote_all(are_finite) {
+            for (nth, &values) in held.iter().enumerate() {
+                let octet = self.octet_at(nth as u32);
+                if octet < self.octets {
+                    store(octet, tally.split_finite(values, octet));
                 }
             }
+            octet = self.octet_at(HELD as u32);
         }
-        // Each octet is asked for while the one before it is split.
-        let after = |left: u32, octet: u32| {
-            if left != 0 {
-                self.octet_at(left.trailing_zeros())
-            } else {
-                (octet + self.apart).max(self.octet_at(HELD as u32))
-            }
-        };
-        let mut octet = after(left, self.first);
         if octet >= self.octets {
             return;
         }
+        // Each octet is asked for while the one before it is split.
         let read = |octet| self.values.octets::<1>(octet, self.apart)[0];
         let mut values = read(octet);
         while octet < self.octets {
-            left &= left.wrapping_sub(1);
-            let next = after(left, octet);
-            let ahead = read(next);
+            let ahead = read(octet + self.apart);
             store(octet, tally.split(values, octet));
-            (octet, values) = (next, ahead);
+            (octet, values) = (octet + self.apart, ahead);
         }
     }
 }

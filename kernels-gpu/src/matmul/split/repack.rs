@@ -50,7 +50,11 @@ pub unsafe fn repack(first_slice: Slice, lifts: [i32; 2], packed: VectorMut<Octe
         {
             let octet = first + nth * APART;
             if octet < octets {
-                let pieces = Bf16x6::split_any(values, scale);
+                let pieces = if values.iter().fold(true, |are, x| are & x.is_finite()) {
+                    Bf16x6::split(values.map(|x| x * scale))
+                } else {
+                    Bf16x6::split_any(values, scale)
+                };
                 // SAFETY: the caller's promise.
                 unsafe {
                     Layout::<Bf16x6>::store(

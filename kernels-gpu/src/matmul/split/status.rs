@@ -10,7 +10,7 @@ use super::format::{Tier, power_of_two};
 use super::slice::Factor;
 
 /// The words of a status.
-pub const WORDS: usize = 14;
+pub const WORDS: usize = 16;
 
 /// For A and then for B, the fields of the [`Survey`].
 const NORMS: usize = 0;
@@ -21,6 +21,7 @@ const FINDINGS: usize = 5;
 /// These are of 64 bits: the uncertified cells, and the steps that each format's product skipped.
 const UNCERTIFIED: usize = 8;
 const SKIPPED: usize = 10;
+const DIFFERENCES: usize = 14;
 
 /// No sum and no value may pass this power of two, so that nothing overflows as it is rounded or
 /// unscaled.
@@ -28,6 +29,11 @@ const MOST_EXPONENT: i32 = 126;
 
 /// One failure among the probes may be bad luck, in a product that a few repairs would mend.
 const TOO_MANY_FAILED_PROBES: u32 = 2;
+
+/// So many more cells are probed for [differences](super::guard::Guard::is_difference).
+pub const PROBES_FOR_DIFFERENCES: usize = 32;
+/// If even a quarter of the cells are none, those make up the result's norm, and its error is small.
+const TOO_MANY_DIFFERENCES: u32 = PROBES_FOR_DIFFERENCES as u32 / 4 * 3;
 
 /// The slice, row and column of a cell that must be computed again.
 pub type Uncertified = [u32; 4];
@@ -56,7 +62,8 @@ pub struct Survey {
     norms: [f32; 2],
     /// The powers of two that A and B must be multiplied by, for bf16 to hold all their bits.
     least_lifts: [u32; 2],
-    failed_probes: u32,
+    /// Whether the probes have ruled fp16 out.
+    needs_bf16: bool,
     /// Whether any tile has a step of zeros.
     pub has_zero_steps: bool,
     /// If not, the signatures certify every cell.
@@ -71,7 +78,8 @@ impl Survey {
         Self {
             norms: [f32::from_bits(word(NORMS)), f32::from_bits(word(NORMS + 1))],
             least_lifts: [word(LEAST_LIFTS), word(LEAST_LIFTS + 1)],
-            failed_probes: word(FAILED_PROBES),
+            needs_bf16: (word(FAILED_PROBES) >= TOO_MANY_FAILED_PROBES)
+                | (word(DIFFERENCES) >= TOO_MANY_DIFFERENCES),
             has_zero_steps: has(Finding::ZeroStep),
             needs_guard: has(Finding::LossyLine) & has(Finding::SparseLine),
         }
@@ -84,7 +92,7 @@ impl Survey {
         let ([a, b], most) = (self.lifted_norms(), power_of_two(MOST_EXPONENT));
         if a.max(b).max(a * b) >= most {
             Tier::Fma
-        } else if self.failed_probes >= TOO_MANY_FAILED_PROBES {
+        } else if self.needs_bf16 {
             Tier::Bf16x6
         } else {
             Tier::Fp16x3
@@ -194,6 +202,12 @@ impl Status<ReadWrite> {
     #[inline(always)]
     pub fn count_failed_probe(self) {
         self.0.atomic_add(FAILED_PROBES, 1);
+    }
+
+    /// For the survey, when a cell that it probed is a difference.
+    #[inline(always)]
+    pub fn count_difference(self) {
+        self.0.atomic_add(DIFFERENCES, 1);
     }
 
     /// For the survey.

@@ -16,7 +16,7 @@ use super::operands::Operands;
 use super::packed::{Layout, STEP, TILE};
 use super::signature::Signature;
 use super::slice::{Partition, Slice};
-use super::status::{Finding, Status, most_repairs};
+use super::status::{Finding, PROBES_FOR_DIFFERENCES, Status, most_repairs};
 use super::warps::of_this_warp;
 use super::zero_steps::ZeroSteps;
 
@@ -96,7 +96,7 @@ struct Surveyor {
 
 impl Surveyor {
     /// Puts a sample of the cells to the guard. If it fails those, it would fail too many of the
-    /// rest.
+    /// rest. A smaller sample shows whether the product is one of differences.
     ///
     /// # Safety
     /// Every line must be there.
@@ -105,16 +105,28 @@ impl Surveyor {
         let Self { first_slice, lines, .. } = self;
         let products = first_slice.partition.products;
         let (m, n) = (first_slice.a.rows(), first_slice.b.cols());
-        for nth in of_this_warp(probes(products * m * n)) {
-            let [nth, row, col] = probe(nth, [products, m, n]);
-            let slice = Slice { nth, ..first_slice };
+        let for_the_guard = probes(products * m * n);
+        let for_differences = if products * m * n > 0 { PROBES_FOR_DIFFERENCES } else { 0 };
+        for nth in of_this_warp(for_the_guard + for_differences) {
+            let [product, mut row, mut col] = probe(nth, [products, m, n]);
+            let (slice, is_for_guard) =
+                (Slice { nth: product, ..first_slice }, nth < for_the_guard);
+            // A matrix times its inverse has all its norm on the diagonal, and differences elsewhere.
+            if !is_for_guard && nth % 3 == 0 {
+                row = if m < n { row } else { col };
+                col = row;
+            }
+            let (guard, is_first_lane) = (Guard { slice, lines }, warp::lane_id() == 0);
             // SAFETY: the cell is inside C. All lanes take the same way through the guard.
-            let fails = unsafe {
-                let sum = |_, _| self.rough_sum([slice.row_line(row), slice.col_line(col)]).abs();
-                !Guard { slice, lines }.certifies((row, col), sum)
-            };
-            if fails && warp::lane_id() == 0 {
-                self.status.count_failed_probe();
+            unsafe {
+                let sum = || self.rough_sum([slice.row_line(row), slice.col_line(col)]).abs();
+                if is_for_guard {
+                    if !guard.certifies((row, col), |_, _| sum()) && is_first_lane {
+                        self.status.count_failed_probe();
+                    }
+                } else if guard.is_difference((row, col), sum) && is_first_lane {
+                    self.status.count_difference();
+                }
             }
         }
     }

@@ -227,60 +227,56 @@ impl Tally {
     /// Scales and splits the `values` of an `octet`, and counts them. For a whole warp.
     #[inline(always)]
     pub fn split(&mut self, values: [f32; 8], octet: u32) -> Pieces {
-        let are_finite = values.iter().fold(true, |are, x| are & x.is_finite());
-        match self.split_if_ordinary(values, are_finite, octet) {
-            Some(pieces) => pieces,
-            None => self.split_any(values, octet),
+        if warp::vote_all(values.iter().fold(true, |are, x| are & x.is_finite())) {
+            return self.split_finite(values, octet);
         }
+        let pieces = Fp16x3::split_any(values, self.scale);
+        let finite = |i: usize| if values[i].is_finite() { values[i] * self.scale } else { 0.0 };
+        self.count_finite(&values, &array::from_fn(finite));
+        self.count_nonzeros(&values, octet);
+        self.count_losses(&values, &pieces, octet);
+        self.non_finite += values.iter().map(|x| u32::from(!x.is_finite())).sum::<u32>();
+        pieces
     }
 
-    /// The same in half the instructions or less, if the values of every lane `are_finite`, and none
-    /// underflows. For a whole warp.
+    /// The same, if the values of every lane are finite. Instructions limit the packing nearly as much
+    /// as memory does, so a warp pays for zeros and for underflow only where it has some.
     #[inline(always)]
-    pub fn split_if_ordinary(
-        &mut self,
-        values: [f32; 8],
-        are_finite: bool,
-        octet: u32,
-    ) -> Option<Pieces> {
+    pub fn split_finite(&mut self, values: [f32; 8], octet: u32) -> Pieces {
         let scale = self.scale;
-        let are_ordinary =
-            |least: f32| warp::vote_all(are_finite & (least * scale >= UNDERFLOW_BELOW));
+        let are_ordinary = |least: f32| warp::vote_all(least * scale >= UNDERFLOW_BELOW);
         let least = values.iter().fold(f32::INFINITY, |least, x| least.min(x.abs()));
+        let scaled = array::from_fn(|i| values[i] * scale);
+        self.count_finite(&values, &scaled);
         if are_ordinary(least) {
             self.least = self.least.min(least);
             self.support.cover(8 * octet, 8);
             self.nonzeros += 8;
             self.residues |= 0xff << (8 * octet % 32);
             self.negatives += values.iter().map(|x| x.to_bits() >> 31).sum::<u32>();
-        } else if are_ordinary(least_but_zero(&values)) {
-            self.count_nonzeros(&values, octet);
         } else {
-            return None;
+            self.count_nonzeros(&values, octet);
+            if !are_ordinary(least_but_zero(&values)) {
+                let pieces = Fp16x3::split_finite(values, scale);
+                self.count_losses(&values, &pieces, octet);
+                return pieces;
+            }
         }
-        let scaled = array::from_fn(|i| values[i] * scale);
-        self.count_finite(&values, &scaled);
-        Some(Fp16x3::split(scaled))
+        Fp16x3::split(scaled)
     }
 
     #[inline(always)]
-    fn split_any(&mut self, values: [f32; 8], octet: u32) -> Pieces {
-        let pieces = Fp16x3::split_any(values, self.scale);
-        let finite = |i: usize| if values[i].is_finite() { values[i] * self.scale } else { 0.0 };
-        self.count_finite(&values, &array::from_fn(finite));
-        self.count_nonzeros(&values, octet);
+    fn count_losses(&mut self, values: &[f32; 8], pieces: &Pieces, octet: u32) {
         let (mut underflowing, mut lost_squares) = (0, 0.0);
         for (i, &value) in values.iter().enumerate() {
-            if value != 0.0 && value.abs() * self.scale < UNDERFLOW_BELOW {
+            if (value != 0.0) & ((value * self.scale).abs() < UNDERFLOW_BELOW) {
                 let lost = pieces.rest[i].abs() + LEAST_LOSS;
                 underflowing |= 1 << i;
                 lost_squares = fma(lost, lost, lost_squares);
             }
-            self.non_finite += u32::from(!value.is_finite());
         }
         self.lost_squares += lost_squares;
         self.underflows += count(underflowing, 8 * octet, &mut self.underflowing);
-        pieces
     }
 
     #[inline(always)]
