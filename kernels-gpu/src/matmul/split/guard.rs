@@ -18,6 +18,8 @@
 //! Three sieves apply them, each finer and dearer than the last: [`Tolerance::suspects_among`] on
 //! all cells, [`Tolerance::is_suspect`] where that leaves many, and the [`Guard`] on the few that remain.
 
+use core::array;
+
 use warpsmith_device::ReadOnly;
 
 use super::format::power_of_two;
@@ -113,20 +115,25 @@ impl Guard {
             return true;
         }
 
-        // All these loads are under way at once.
-        let term = |k: u32| slice.term(cell, k as usize);
-        let at_peaks = self.at_peaks(cell, (row, of_row), (col, of_col));
         // If at most two values of a line underflow, they are the ends of their span.
-        let meets_zeros = |of: Details, partner: Factor| {
-            let is_zero = |k| partner.pick(term(k).into()) == 0.0;
-            matches!(of.underflows, 1 | 2)
-                && is_zero(of.underflowing.start) & is_zero(of.underflowing.end - 1)
+        let has_few = |of: Details| matches!(of.underflows, 1 | 2);
+        let ends = |of: Details| match has_few(of) {
+            true => [of.underflowing.start, of.underflowing.end - 1],
+            false => [u32::MAX; 2],
+        };
+        let ks = [[of_row.peak, of_col.peak], ends(of_row), ends(of_col)];
+        let terms = slice.terms::<6>(cell, array::from_fn(|nth| ks[nth / 2][nth % 2]));
+        let meets_zeros = |of: Details, first: usize, partner: Factor| {
+            has_few(of)
+                & (partner.pick(terms[first]) == 0.0)
+                & (partner.pick(terms[first + 1]) == 0.0)
         };
         let needed_for = |is_clear: bool, line: Summary, partner: Summary| {
             if is_clear { 0.0 } else { Tolerance::of(slice).needed_for(line.norms, partner.norms) }
         };
-        let needed = needed_for(row_is_clear | meets_zeros(of_row, Factor::B), row, col)
-            + needed_for(col_is_clear | meets_zeros(of_col, Factor::A), col, row);
+        let needed = needed_for(row_is_clear | meets_zeros(of_row, 2, Factor::B), row, col)
+            + needed_for(col_is_clear | meets_zeros(of_col, 4, Factor::A), col, row);
+        let at_peaks = at_peaks([terms[0], terms[1]], (row, of_row), (col, of_col));
         at_peaks >= needed || sum(row, col) >= needed
     }
 
@@ -147,25 +154,20 @@ impl Guard {
         if !(is_spiky(row.0) | is_spiky(col.0)) {
             return false;
         }
-        let at_peaks = self.at_peaks(cell, row, col);
+        let at_peaks = at_peaks(slice.terms(cell, [row.1.peak, col.1.peak]), row, col);
         at_peaks > 0.0 && at_peaks > CANCELLATION * sum()
     }
+}
 
-    /// The scaled magnitudes of a cell's terms at the peaks of its lines, added up.
-    #[inline(always)]
-    fn at_peaks(
-        self,
-        cell: (usize, usize),
-        (row, of_row): (Summary, Details),
-        (col, of_col): (Summary, Details),
-    ) -> f32 {
-        let size = |k: u32| {
-            let (x, y) = self.slice.term(cell, k as usize);
-            (x * row.ceiling().scale() * (y * col.ceiling().scale())).abs()
-        };
-        let (at_row_peak, at_col_peak) = (size(of_row.peak), size(of_col.peak));
-        at_row_peak + if of_row.peak == of_col.peak { 0.0 } else { at_col_peak }
-    }
+/// The scaled magnitudes of a cell's `terms` at the peaks of its row and of its column, added up.
+#[inline(always)]
+fn at_peaks(
+    terms: [[f32; 2]; 2],
+    (row, of_row): (Summary, Details),
+    (col, of_col): (Summary, Details),
+) -> f32 {
+    let size = |[x, y]: [f32; 2]| (x * row.ceiling().scale() * (y * col.ceiling().scale())).abs();
+    size(terms[0]) + if of_row.peak == of_col.peak { 0.0 } else { size(terms[1]) }
 }
 
 /// Whether all that underflows in `line` lies before or after all that is not zero in `partner`.

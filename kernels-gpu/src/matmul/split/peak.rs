@@ -21,7 +21,7 @@ pub struct Peak {
 
 #[inline(always)]
 fn key(value: f32, place: usize) -> u32 {
-    value.abs().to_bits() & !PLACE | place as u32
+    value.to_bits() & (u32::MAX >> 1) & !PLACE | place as u32
 }
 
 impl Peak {

@@ -105,22 +105,19 @@ unsafe fn prepare(
     if slice.nth >= partition.products {
         return;
     }
-    let prepared = partition.among_prepared((grid::block_col() << shift >> TILE.ilog2()) as u32);
-    let share = Share { values: slice.values(place), octets: depth as u32 / 8, first, apart };
-    let mut peak = Peak::NONE;
-    if threads == THREADS && prepared.is_none() {
-        peak = share.peak_of_rest();
-    }
-    let held = if prepared.is_none() { share.read() } else { [[0.0; 8]; HELD] };
-
     let (line, of_line) = (slice.line(place), LineTally { tallies, slot, depth });
-    if slice.nth == 0 && grid::col() < status::WORDS {
-        status.set(grid::col(), 0);
-    }
-    if line.is_multiple_of(TILE) {
-        ZeroSteps::new(zero_steps, depth).wipe(line / TILE, first as usize, apart as usize);
-    }
-    if let Some(tile) = prepared {
+    let wipe = || {
+        if slice.nth == 0 && grid::col() < status::WORDS {
+            status.set(grid::col(), 0);
+        }
+        if line.is_multiple_of(TILE) {
+            ZeroSteps::new(zero_steps, depth).wipe(line / TILE, first as usize, apart as usize);
+        }
+    };
+    if let Some(tile) =
+        partition.among_prepared((grid::block_col() << shift >> TILE.ilog2()) as u32)
+    {
+        wipe();
         if first == 0 {
             // SAFETY: the caller's promise.
             let known = unsafe {
@@ -130,6 +127,11 @@ unsafe fn prepare(
         }
         return;
     }
+
+    let share = Share { values: slice.values(place), octets: depth as u32 / 8, first, apart };
+    let mut peak = if threads == THREADS { share.peak_of_rest() } else { Peak::NONE };
+    let held = share.read();
+    wipe(); // While the loads are under way.
     if first == 0 {
         of_line.start();
     }
@@ -204,25 +206,21 @@ impl Share {
         (packed, line): (VectorMut<Octet>, usize),
     ) {
         let layout = Layout::<Fp16x3>::new(8 * self.octets as usize);
-        let hi = layout.hi(line, self.first as usize);
-        // SAFETY: the caller's promise, and `apart` is whole steps.
-        let store = |octet: u32, pieces| unsafe {
-            Layout::<Fp16x3>::store(
-                packed,
-                hi + Layout::<Fp16x3>::distance(octet - self.first),
-                &pieces,
-            );
+        let (mut octet, mut hi) = (self.first, layout.hi(line, self.first as usize));
+        let mut store_next = |pieces| {
+            // SAFETY: the caller's promise, and `apart` is whole steps.
+            unsafe { Layout::<Fp16x3>::store(packed, hi, &pieces) };
+            hi += Layout::<Fp16x3>::distance(self.apart);
         };
         // The code for held values is unrolled, so it has no room for NaN. With any, they are read again.
-        let mut octet = self.first;
         if warp::vote_all(are_finite) {
-            for (nth, &values) in held.iter().enumerate() {
-                let octet = self.octet_at(nth as u32);
-                if octet < self.octets {
-                    store(octet, tally.split_finite(values, octet));
+            for &values in held {
+                if octet >= self.octets {
+                    return;
                 }
+                store_next(tally.split_finite(values, octet));
+                octet += self.apart;
             }
-            octet = self.octet_at(HELD as u32);
         }
         if octet >= self.octets {
             return;
@@ -232,7 +230,7 @@ impl Share {
         let mut values = read(octet);
         while octet < self.octets {
             let ahead = read(octet + self.apart);
-            store(octet, tally.split(values, octet));
+            store_next(tally.split(values, octet));
             (octet, values) = (octet + self.apart, ahead);
         }
     }

@@ -140,14 +140,20 @@ impl Slice {
         self.inputs().get(self.nth)
     }
 
-    /// The two factors of a cell's term. `k` counts from the start of the slice, and beyond its end
-    /// they are zeros.
+    /// The two factors of some terms of a cell, whose loads are all under way at once. Each k counts from
+    /// the start of the slice, and beyond its end they are zeros.
     #[inline(always)]
     #[track_caller]
-    pub fn term(self, (row, col): (usize, usize), k: usize) -> (f32, f32) {
+    pub fn terms<const N: usize>(self, (row, col): (usize, usize), ks: [u32; N]) -> [[f32; 2]; N] {
         let Input { a, b, terms } = self.input();
-        let k = if k < self.partition.depth { terms.start + k } else { usize::MAX };
-        (a.get_or_zero(row, k), b.get_or_zero(k, col))
+        array::from_fn(
+            #[inline(always)]
+            |nth| {
+                let k = ks[nth] as usize;
+                let k = if k < self.partition.depth { terms.start + k } else { usize::MAX };
+                [a.get_or_zero(row, k), b.get_or_zero(k, col)]
+            },
+        )
     }
 
     /// The values of the line at `place`.
@@ -187,12 +193,12 @@ impl Values {
     pub fn octets<const N: usize>(self, first: u32, apart: u32) -> [[f32; 8]; N] {
         let Self { matrix, row, start, len } = self;
         let octet_at = |nth: usize| first + nth as u32 * apart;
-        let mut octets = [[0.0; 8]; N];
+        let (mut octets, first_k) = ([[0.0; 8]; N], start + 8 * first as usize);
         macro_rules! fill {
             (|$k:ident| $read:expr) => {
                 for (nth, octet) in octets.iter_mut().enumerate() {
                     if octet_at(nth) < len / 8 {
-                        let $k = start + 8 * octet_at(nth) as usize;
+                        let $k = first_k + nth * 8 * apart as usize;
                         *octet = $read;
                     }
                 }

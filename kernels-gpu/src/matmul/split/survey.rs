@@ -145,8 +145,8 @@ impl Surveyor {
             slabs[side].get_or_zero(place / TILE, place % TILE)
         };
         let mut sum = 0.0;
-        for first in grid::steps(warp::lane_id() as usize, octets, AT_A_TIME / 2 * LANES) {
-            let [xs, ys]: [[Octet; AT_A_TIME / 2]; 2] =
+        for first in grid::steps(warp::lane_id() as usize, octets, AT_A_TIME * LANES) {
+            let [xs, ys]: [[Octet; AT_A_TIME]; 2] =
                 array::from_fn(|side| array::from_fn(|nth| hi(side, first + nth * LANES)));
             for (&x, &y) in xs.as_flattened().iter().zip(ys.as_flattened()) {
                 let (x, y) = (Fp16x3::unpack(x), Fp16x3::unpack(y));
