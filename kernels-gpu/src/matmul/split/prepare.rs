@@ -11,7 +11,7 @@
 
 use warpsmith_device::hopper::wgmma::Octet;
 use warpsmith_device::prelude::*;
-use warpsmith_device::{Batch, ReadOnly, ReadWrite};
+use warpsmith_device::{Batch, ReadOnly, ReadWrite, pin};
 
 use super::format::Fp16x3;
 use super::lines::{DetailWords, Details, Lines, Summary, SummaryWords};
@@ -212,14 +212,22 @@ impl Share {
             unsafe { Layout::<Fp16x3>::store(packed, hi, &pieces) };
             hi += Layout::<Fp16x3>::distance(self.apart);
         };
-        // The code for held values is unrolled, so it has no room for NaN. With any, they are read again.
+        // With a NaN or an infinity the held values are read again, which keeps this code short.
         if warp::vote_all(are_finite) {
-            for &values in held {
-                if octet >= self.octets {
-                    return;
+            // Registers cannot be indexed at run time, so the halves take turns. Unrolled any further,
+            // the code would outgrow the instruction cache; the pins prevent that.
+            let (mut held, mut turn) = (*held, pin(0));
+            while turn < 2 {
+                for nth in 0..HELD / 2 {
+                    if octet >= self.octets {
+                        return;
+                    }
+                    store_next(tally.split_finite(held[nth], octet));
+                    held[nth] = held[nth + HELD / 2];
+                    held[nth + HELD / 2] = held[nth].map(|x| f32::from_bits(pin(x.to_bits())));
+                    octet += self.apart;
                 }
-                store_next(tally.split_finite(values, octet));
-                octet += self.apart;
+                turn = pin(turn + 1);
             }
         }
         if octet >= self.octets {

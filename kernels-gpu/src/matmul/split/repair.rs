@@ -20,7 +20,7 @@ use crate::matmul::collective::simt::{StagesOfA, StagesOfB, TILING, TN};
 use crate::matmul::strided;
 
 /// The terms that a lane fetches at a time.
-const TERMS: usize = 32;
+const TERMS: usize = 48;
 const LANES: usize = warp::LANES as usize;
 
 /// The launch, on a card with so many SMs. Each block takes one piece of work after another.

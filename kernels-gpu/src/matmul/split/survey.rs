@@ -27,7 +27,7 @@ const LANES: usize = warp::LANES as usize;
 const AT_A_TIME: usize = 8;
 /// The slabs that a warp glances at together. It then reads the likely ones in turn, so they are
 /// few.
-const SLABS_PER_WARP: usize = 8;
+const SLABS_PER_WARP: usize = u8::BITS as usize;
 
 /// Those of a pair of fp16.
 const SIGNS: u32 = 0x8000_8000;
@@ -171,6 +171,14 @@ impl Surveyor {
             let has_slab = lane < SLABS_PER_WARP && first + lane < slabs;
             let mut likely =
                 warp::vote_ballot(has_slab && self.are_zero::<1>(place_of(first + lane), 0));
+            if likely != 0 {
+                // One octet of a sparse matrix is often zero. So all lanes share a closer look.
+                let (nth, part) = (lane % SLABS_PER_WARP, lane / SLABS_PER_WARP);
+                let are_zero = warp::vote_ballot(
+                    likely >> nth & 1 != 0 && self.are_zero::<AT_A_TIME>(place_of(first + nth), part),
+                );
+                likely = are_zero.to_le_bytes().iter().fold(likely, |all, &bits| all & u32::from(bits));
+            }
             while likely != 0 {
                 let (tile, step) = place_of(first + likely.trailing_zeros() as usize);
                 likely &= likely - 1;
