@@ -37,6 +37,7 @@ pub fn run(samples: &[Sample]) -> Result<()> {
         }
     }
     println!("and of these: {:.1}%", 100.0 * median_miss(&fits));
+    println!("with which the best-rated way takes {:.3}x our best time", regret(&fits, samples));
     println!("{:>28}  {:.3?}", "SHARED", fits[0].costs.shared);
     for Fit { costs, .. } in fits {
         println!("{:>28}  {:.3?}", format!("{} {:?}", costs.kernel, costs.tile()), costs.own);
@@ -52,17 +53,38 @@ struct Fit<'a> {
 /// For each sample, the logarithm of the model's time over the true one, without its sign.
 fn misses(fits: &[Fit]) -> impl Iterator<Item = f64> {
     fits.iter().flat_map(|Fit { costs, samples }| {
-        samples.iter().map(|(Sample { product, slices, micros, .. }, work)| {
-            let k = Product::from(*product).shape.k;
-            (costs.time_in((costs.split_k)(k).slices(k, *slices), work) / micros).ln().abs()
-        })
+        samples
+            .iter()
+            .map(|(sample, work)| (rating(costs, sample, work) / sample.micros).ln().abs())
     })
+}
+
+/// The model's time for a sample.
+fn rating(costs: &Costs, sample: &Sample, work: &Work) -> f64 {
+    let k = Product::from(sample.product).shape.k;
+    costs.time_in((costs.split_k)(k).slices(k, sample.slices), work)
 }
 
 fn median_miss(fits: &[Fit]) -> f64 {
     let mut misses: Vec<_> = misses(fits).collect();
     misses.sort_by(f64::total_cmp);
     misses[misses.len() / 2]
+}
+
+/// The geometric mean, over the products, of the time of the sample that the model likes best, over
+/// the least time.
+fn regret(fits: &[Fit], samples: &[Sample]) -> f64 {
+    let rated = fits.iter().flat_map(|fit| {
+        fit.samples.iter().map(|(sample, work)| (*sample, rating(&fit.costs, sample, work)))
+    });
+    let (rated, mut logs) = (Vec::from_iter(rated), Vec::new());
+    for of_product in samples.chunk_by(|a, b| a.product == b.product) {
+        let ways = rated.iter().filter(|(sample, _)| sample.product == of_product[0].product);
+        let (choice, _) = ways.min_by(|a, b| a.1.total_cmp(&b.1)).expect("each sample has a fit");
+        let best = of_product.iter().map(|sample| sample.micros).fold(f64::MAX, f64::min);
+        logs.push((choice.micros / best).ln());
+    }
+    (logs.iter().sum::<f64>() / logs.len() as f64).exp()
 }
 
 /// Tries one `constant` a little higher and lower, and keeps the best.

@@ -17,7 +17,7 @@ macro_rules! aliases {
             slices: $crate::matmul::collective::split_k::Slices,
             sms: u32,
         ) -> Launch {
-            tiles(slices.count, (m, n), (BM, BN)).launch(sms)
+            tiles(Partition::new(1, (m, n), slices), (m, n), (BM, BN)).launch(sms)
         }
     };
     (matvec) => {

@@ -6,8 +6,8 @@ use warpsmith_lab::workload::Workload;
 use warpsmith_ops::catalog::Kernel;
 use warpsmith_runtime::Device;
 
-use super::{Exact, SHAPE, exact_cells, run_in, wide};
-use crate::harness::{On, Suite, cases};
+use super::{Exact, SHAPE, exact_cells, run_in, run_with, wide};
+use crate::harness::{On, Suite, cases, tiles_of};
 use crate::inputs::{Rng, about, product, shape};
 
 pub fn register(suite: &mut Suite, kernel: &'static Kernel) {
@@ -17,6 +17,7 @@ pub fn register(suite: &mut Suite, kernel: &'static Kernel) {
         steps_of_zeros_are_skipped,
         the_overhang_of_the_last_slice_is_no_part_of_the_product,
         a_tile_may_have_no_step_at_all,
+        every_tile_skips_its_own_steps_however_its_cluster_stands,
         nan_and_infinity_stay_on_the_tensor_cores,
         a_step_of_zeros_is_taken_if_it_meets_infinity,
     );
@@ -100,6 +101,23 @@ fn a_tile_may_have_no_step_at_all(device: &Device, kernel: &'static Kernel) {
     };
     let workload = product(shape(side, side, 96), value, |rng, k, col| value(rng, col, k));
     assert!(run_in(Fp16x3, device, kernel, &workload).1.skipped > 0.7);
+}
+
+fn every_tile_skips_its_own_steps_however_its_cluster_stands(
+    device: &Device,
+    kernel: &'static Kernel,
+) {
+    // No line has a value in the first step, and each tile of lines lacks another.
+    let value = |rng: &mut Rng, line: usize, k: usize| {
+        if k / 32 == 0 || k / 32 == 1 + line / 128 { 0.0 } else { about(rng, 1.0) }
+    };
+    for (m, n) in [(9, 260), (260, 9)] {
+        let workload = product(shape(m, n, 160), value, |rng, k, col| value(rng, col, k));
+        for options in tiles_of(device, kernel) {
+            let (_, by) = run_with(options, device, kernel, &workload);
+            assert!(by.fp16x3 > 0.4 && (0.4..0.6).contains(&by.skipped), "{by:?}");
+        }
+    }
 }
 
 fn nan_and_infinity_stay_on_the_tensor_cores(device: &Device, kernel: &'static Kernel) {

@@ -73,8 +73,9 @@ pub struct Costs {
     /// 5. a step of one tile, on an SM with other tiles to turn to while it waits for memory;
     /// 6. a step on an SM that has none;
     /// 7. the share by which a step is slower, if its operands are not whole quads;
-    /// 8. a million values of the operands and the result, at the speed of the memory.
-    pub own: [f64; 8],
+    /// 8. the same, if they lie across k;
+    /// 9. a million values of the operands and the result, at the speed of the memory.
+    pub own: [f64; 9],
     /// Those of the work beside the product, which are the same for all:
     ///
     /// 1. the launch that adds up partial results;
@@ -82,8 +83,9 @@ pub struct Costs {
     /// 3. packing a million values;
     /// 4. packing a thousand lines, apart from their values;
     /// 5. reading a million values of long lines again;
-    /// 6. reading a million cells of C.
-    pub shared: [f64; 6],
+    /// 6. storing a million sums of partial results, in a D that does not lie row by row;
+    /// 7. reading a million cells of C.
+    pub shared: [f64; 7],
 }
 
 /// All that the model asks of a product and of a card.
@@ -194,12 +196,16 @@ impl Costs {
 
     /// The time with these `slices`.
     pub fn time_in(&self, slices: Slices, work: &Work) -> f64 {
-        let [adding_launch, per_million_cells, .., per_million_of_c] = self.shared;
+        let [adding_launch, per_million_cells, .., per_million_turned, per_million_of_c] =
+            self.shared;
         let mut time = self.own[0] + self.multiplying(slices, work) + self.packing(slices, work);
         if slices.count > 1 {
             let million_cells = slices.count as f64 * work.million_cells();
             let slowdown = if million_cells > MILLION_CELLS_IN_CACHE { 3.0 } else { 1.0 };
             time += adding_launch + slowdown * million_cells * per_million_cells;
+            if work.problem.layouts[2].strides[1] > 1 {
+                time += work.million_cells() * per_million_turned;
+            }
         }
         if work.problem.beta != 0.0 {
             time += work.million_cells() * per_million_of_c;
@@ -208,8 +214,8 @@ impl Costs {
     }
 
     fn multiplying(&self, slices: Slices, work: &Work) -> f64 {
-        let [_, per_tile, aligned_store, ragged_store, step, lone_step, ragged_step, per_million] =
-            self.own;
+        let [_, per_tile, aligned_store, ragged_store, step, lone_step, ..] = self.own;
+        let [.., ragged_step, step_across_k, per_million] = self.own;
         let (Shape { m, n, k }, [a, b, d]) = (work.shape, work.problem.layouts);
         let SplitK { tiling, step: mut terms, .. } = (self.split_k)(k);
         if self.family == Family::Dots {
@@ -224,8 +230,11 @@ impl Costs {
                 self.family == Family::Patches && [m, n, k].iter().any(|it| it % 4 != 0);
             if (of.has_quads() || of.transposed().has_quads()) && !overhangs { 0 } else { lines }
         });
-        let raggedness = ragged_lines.iter().sum::<usize>() as f64 / (rows + cols) as f64;
-        let step = (rounds * step).max(lone_step) * (1.0 + raggedness * ragged_step);
+        let lines_across_k = [(a.strides[1], rows), (b.strides[0], cols)]
+            .map(|(stride, lines)| if stride > 1 { lines } else { 0 });
+        let share = |[of_a, of_b]: [usize; 2]| (of_a + of_b) as f64 / (rows + cols) as f64;
+        let slowdown = share(ragged_lines) * ragged_step + share(lines_across_k) * step_across_k;
+        let step = (rounds * step).max(lone_step) * (1.0 + slowdown);
         let filled = |side, piece| side as f64 / (pieces(side, piece) * piece as f64).max(1.0);
         let has_quads = if slices.count > 1 {
             self.cols_of_partials(n).is_multiple_of(4)
@@ -243,7 +252,7 @@ impl Costs {
 
     fn packing(&self, slices: Slices, work: &Work) -> f64 {
         let Family::Packed(_) = self.family else { return 0.0 };
-        let [_, _, per_million_values, per_thousand_lines, per_million_again, _] = self.shared;
+        let [_, _, per_million_values, per_thousand_lines, per_million_again, ..] = self.shared;
         let Partition { products, lines, depth, prepared: [_, prepared], .. } =
             work.problem.partition(slices);
         let lines = products as f64 * (lines as f64 - TILE as f64 * f64::from(prepared));
@@ -254,7 +263,7 @@ impl Costs {
     }
 
     /// Those of one slice of this `depth`, of all matrices. A block of a cluster takes its SM even if
-    /// its tile lies below D.
+    /// its tile lies outside D.
     fn tiles(&self, work: &Work, depth: usize) -> f64 {
         let (Shape { m, n, k }, count) = (work.shape, work.problem.count() as f64);
         let (rows, cols) = (self.split_k)(k).tiling.tile;
@@ -269,7 +278,14 @@ impl Costs {
             Family::Packed(cluster) => cluster as usize,
             _ => 1,
         };
-        count * pieces(m, cluster * rows) * cluster as f64 * pieces(n, cols)
+        let in_clusters = |m, n| pieces(m, cluster * rows) * cluster as f64 * pieces(n, cols);
+        // Square tiles may also stand side by side.
+        count
+            * if rows == cols {
+                in_clusters(m, n).min(in_clusters(n, m))
+            } else {
+                in_clusters(m, n)
+            }
     }
 }
 

@@ -102,7 +102,7 @@ impl Method for Split {
         let partition @ Partition { products: count, .. } = problem.partition(slices);
         let launch = match self {
             Self::Mma => mma::SPLIT_K.launch(m, n, Slices { count, ..slices }),
-            Self::Wgmma => wgmma::tiles(count, (m, n), costs.tile()).launch(sms),
+            Self::Wgmma => wgmma::tiles(partition, (m, n), costs.tile()).launch(sms),
         };
         // The bf16 pieces, which are more, take the place of the fp16 ones.
         let lines = PackedLines::reserve::<Bf16x6>(partition, workspace);

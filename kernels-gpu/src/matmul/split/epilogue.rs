@@ -85,7 +85,7 @@ impl<F: Format> Epilogue<F> {
     /// The summary of a column of B. Columns beyond C get any.
     ///
     /// # Safety
-    /// The column must be in a tile of C.
+    /// The column must be in a cluster tile of C.
     #[inline(always)]
     #[track_caller]
     pub unsafe fn of_col(self, col: usize) -> Summary {

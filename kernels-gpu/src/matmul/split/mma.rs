@@ -70,7 +70,7 @@ unsafe fn run<F: Format>(product: Product<F>, a_stages: Stages, b_stages: Stages
     if top >= m || !is_wanted {
         return;
     }
-    let live = product.live_steps(survey.has_zero_steps, (top, left), 1);
+    let live = product.live_steps(survey.has_zero_steps, (top, left), (1, 1));
     let ([[of_a], [of_b]], warp_tile) = (live.tiles, WarpTile::of_this_warp((DOWN, ACROSS)));
     let (mut totals, mut next) = ([[[0.0; 4]; ACROSS]; DOWN], 0);
     // SAFETY: the lines are padded to whole tiles, all warps take the same steps, and `pipeline`

@@ -68,14 +68,14 @@ impl<F: Format> Product<F> {
         }
     }
 
-    /// The steps to take for `N` tiles of lines of A and so many `across` of B, whose first cell is
+    /// The steps to take for up to `N` tiles of lines, so many `down` A and `across` B, whose first cell is
     /// (`top`, `left`). A tile that lies outside those, or outside C, counts as the last one that does not.
     #[inline(always)]
     pub fn live_steps<const N: usize>(
         self,
         has_zero_steps: bool,
         (top, left): (usize, usize),
-        across: usize,
+        (down, across): (usize, usize),
     ) -> LiveSteps<F, N> {
         let Self { slice, zero_steps, .. } = self;
         let tile_of = |line: usize| (line / TILE) as u32;
@@ -85,7 +85,7 @@ impl<F: Format> Product<F> {
                 tile_of(first_line) + last.min(tile_of(from) + nth.min(count - 1) as u32)
             })
         };
-        let of_a = tiles(slice.row_line(0), top, slice.a.rows(), N);
+        let of_a = tiles(slice.row_line(0), top, slice.a.rows(), down);
         let of_b = tiles(slice.col_line(0), left, slice.b.cols(), across);
         let zero_steps =
             has_zero_steps.then_some(ZeroSteps::new(zero_steps, slice.partition.depth));

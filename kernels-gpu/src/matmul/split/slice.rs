@@ -27,6 +27,8 @@ pub struct Partition {
     pub lines: usize,
     /// The first tile of lines that was split ahead of the call, and how many were.
     pub prepared: [u32; 2],
+    /// Whether pairs of tiles overhang the result less if they lie side by side.
+    pub pairs_better_across: bool,
 }
 
 impl Partition {
@@ -36,8 +38,9 @@ impl Partition {
         (m, n): (usize, usize),
         Slices { count, depth }: Slices,
     ) -> Self {
-        let col_lines = n.div_ceil(TILE).saturating_mul(TILE);
-        let lines = col_lines.saturating_add(m.div_ceil(TILE).saturating_mul(TILE));
+        let (down, across) = (m.div_ceil(TILE), n.div_ceil(TILE));
+        let col_lines = across.saturating_mul(TILE);
+        let lines = col_lines.saturating_add(down.saturating_mul(TILE));
         Self {
             slices: count,
             products: results.saturating_mul(count),
@@ -45,6 +48,7 @@ impl Partition {
             col_lines,
             lines,
             prepared: [0; 2],
+            pairs_better_across: down * (across % 2) < across * (down % 2),
         }
     }
 

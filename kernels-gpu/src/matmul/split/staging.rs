@@ -30,7 +30,7 @@ pub type Staging = SharedTile<f32, { TILE / 2 }, { wgmma::N + 8 }>;
 /// Stores a warp's share of the tile whose first cell is `corner`.
 ///
 /// # Safety
-/// For a whole consumer warp, with a tile that has columns in C.
+/// For a whole consumer warp, with a tile of a cluster that has cells in C.
 #[inline(always)]
 pub unsafe fn store<F: Format, const PANELS: usize>(
     totals: &[Share; PANELS],

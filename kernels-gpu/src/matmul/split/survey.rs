@@ -175,9 +175,11 @@ impl Surveyor {
                 // One octet of a sparse matrix is often zero. So all lanes share a closer look.
                 let (nth, part) = (lane % SLABS_PER_WARP, lane / SLABS_PER_WARP);
                 let are_zero = warp::vote_ballot(
-                    likely >> nth & 1 != 0 && self.are_zero::<AT_A_TIME>(place_of(first + nth), part),
+                    likely >> nth & 1 != 0
+                        && self.are_zero::<AT_A_TIME>(place_of(first + nth), part),
                 );
-                likely = are_zero.to_le_bytes().iter().fold(likely, |all, &bits| all & u32::from(bits));
+                likely =
+                    are_zero.to_le_bytes().iter().fold(likely, |all, &bits| all & u32::from(bits));
             }
             while likely != 0 {
                 let (tile, step) = place_of(first + likely.trailing_zeros() as usize);

@@ -24,6 +24,7 @@ use super::format::Format;
 use super::mainloop::{self, Feed, Step};
 use super::packed::{LEAST_DEPTH, Layout, STEP, TILE};
 use super::product::{Product, product_kernels};
+use super::slice::Partition;
 use super::staging::{self, Staging};
 use super::zero_steps::LiveSteps;
 use crate::Tiling;
@@ -32,7 +33,7 @@ use crate::matmul::collective::split_k::SplitK;
 use crate::matmul::collective::tile_scheduler::{Tile, TileScheduler};
 use crate::matmul::collective::tile_shape::{BLOCK, BM, BN, CLUSTER};
 
-/// A cluster takes so many tiles of lines of A, and each block fetches one.
+/// A cluster takes so many tiles of lines of one matrix, and each block fetches one.
 const SIDE: usize = CLUSTER as usize;
 const _: () = assert!(BM == TILE && BN == SIDE * TILE && TILE == wgmma::N);
 
@@ -48,10 +49,13 @@ pub const SQUARE: SplitK = SplitK { tiling: Tiling { tile: (BM, TILE), block: BL
 /// The same shared memory holds this many of its smaller stages.
 const SQUARE_STAGES: usize = 6;
 
-/// The tiles of so many `products`.
+/// The tiles of all products. The blocks of a cluster stand one above the other and share B, so an odd
+/// number of tiles down C leaves one idle in each column. With a square `tile` they may as well stand side
+/// by side and share A, and then these are the tiles of the transposes.
 #[inline(always)]
-pub fn tiles(products: usize, size: (usize, usize), tile: (usize, usize)) -> TileScheduler {
-    TileScheduler::of_products(products, size, tile, CLUSTER)
+pub fn tiles(partition: Partition, (m, n): (usize, usize), tile: (usize, usize)) -> TileScheduler {
+    let size = if tile.0 == tile.1 && partition.pairs_better_across { (n, m) } else { (m, n) };
+    TileScheduler::of_products(partition.products, size, tile, CLUSTER)
 }
 
 product_kernels! {
@@ -79,7 +83,7 @@ unsafe fn run<F: Format, const PANELS: usize, const COUNT: usize, const LEN: usi
     empty: Barriers<COUNT>,
 ) {
     let (m, n) = (product.slice.a.rows(), product.slice.b.cols());
-    let tiles = tiles(product.slice.partition.products, (m, n), (BM, PANELS * TILE));
+    let tiles = tiles(product.slice.partition, (m, n), (BM, PANELS * TILE));
     // SAFETY: the caller's promise.
     let (survey, is_wanted) = unsafe { (product.status.survey(), product.is_wanted()) };
     // The votes and the shuffle change nothing. They show ptxas that the lanes of a warp agree.
@@ -96,8 +100,9 @@ unsafe fn run<F: Format, const PANELS: usize, const COUNT: usize, const LEN: usi
             memory,
             #[inline(always)]
             |pipeline| {
-                for tile in tiles.turns().map(|turn| tiles.tile(turn)) {
-                    let live = live_steps(product, tile, PANELS, has_zero_steps);
+                for turn in tiles.turns() {
+                    let tile = tile_in::<F, PANELS>(product, turn);
+                    let live = live_steps::<F, PANELS>(product, tile, has_zero_steps);
                     produce::<F, PANELS, _, _>(pipeline, product, live);
                 }
             },
@@ -105,16 +110,16 @@ unsafe fn run<F: Format, const PANELS: usize, const COUNT: usize, const LEN: usi
             |pipeline, first_row| {
                 let mut feed = PackedFeed::<F, _, _> { pipeline, first_row, format: PhantomData };
                 for turn in tiles.turns() {
-                    let tile = tiles.tile(turn);
-                    let live = live_steps(product, tile, PANELS, has_zero_steps);
+                    let tile = tile_in::<F, PANELS>(product, turn);
+                    let live = live_steps::<F, PANELS>(product, tile, has_zero_steps);
                     let steps = warp::shuffle_idx(live.count(), 0);
-                    if tile.row * BM < m {
+                    if tile.row * BM < m && (PANELS > 1 || tile.col * TILE < n) {
                         product.count_skipped(steps);
                     }
                     let totals: [_; PANELS] = mainloop::accumulate(&mut feed, steps);
                     // Pinned, all that follows from it is worked out here: the accumulators left it
                     // no registers.
-                    let tile = tiles.tile(pin(turn));
+                    let tile = tile_in::<F, PANELS>(product, pin(turn));
                     let partial = PackedFeed::<F, COUNT, LEN>::PARTIAL;
                     let epilogue =
                         Epilogue::new(product.of_slice(tile.product), partial, may_redo, steps > 0);
@@ -130,16 +135,34 @@ unsafe fn run<F: Format, const PANELS: usize, const COUNT: usize, const LEN: usi
     }
 }
 
-/// The blocks of a cluster share their slabs of B, so they skip a step only if both can.
+/// Whether its blocks stand side by side.
 #[inline(always)]
-fn live_steps<F: Format>(
+fn shares_a<F: Format, const PANELS: usize>(product: Product<F>) -> bool {
+    PANELS == 1 && product.slice.partition.pairs_better_across
+}
+
+/// This block's tile in a `turn`.
+#[inline(always)]
+fn tile_in<F: Format, const PANELS: usize>(Product { slice, .. }: Product<F>, turn: u32) -> Tile {
+    // Unpinned, the numbers of tiles would be held from turn to turn, and spill.
+    let shares_a = PANELS == 1 && pin(slice.partition.pairs_better_across.into()) != 0;
+    let partition = Partition { pairs_better_across: shares_a, ..slice.partition };
+    let tile = tiles(partition, (slice.a.rows(), slice.b.cols()), (BM, PANELS * TILE)).tile(turn);
+    if shares_a { Tile { row: tile.col, col: tile.row, ..tile } } else { tile }
+}
+
+/// The blocks of a cluster share their slabs, so they skip a step only if both can.
+#[inline(always)]
+fn live_steps<F: Format, const PANELS: usize>(
     product: Product<F>,
-    tile: Tile,
-    panels: usize,
+    Tile { product: nth, row, col }: Tile,
     has_zero_steps: bool,
 ) -> LiveSteps<F, SIDE> {
-    let corner = (tile.row / SIDE * SIDE * BM, tile.col * panels * TILE);
-    product.of_slice(tile.product).live_steps(has_zero_steps, corner, panels)
+    let (corner, extent) = match shares_a::<F, PANELS>(product) {
+        true => ((row * BM, col / SIDE * SIDE * TILE), (1, SIDE)),
+        false => ((row / SIDE * SIDE * BM, col * PANELS * TILE), (SIDE, PANELS)),
+    };
+    product.of_slice(nth).live_steps(has_zero_steps, corner, extent)
 }
 
 /// Fills a stage for each `live` step of a tile.
@@ -152,10 +175,12 @@ unsafe fn produce<F: Format, const PANELS: usize, const COUNT: usize, const LEN:
     product: Product<F>,
     live: LiveSteps<F, SIDE>,
 ) {
-    // A block whose tile lies below C still owes its cluster its share of B.
+    // A block whose tile lies outside C still owes its cluster its share.
     let rank = thread::block_idx_x() as usize % SIDE;
     let (slab, share) = (Layout::<F>::SLAB, PANELS * Layout::<F>::SLAB / SIDE);
     let [of_a, of_b] = live.tiles.map(|[first, second]| if rank == 0 { first } else { second });
+    let shares_a = shares_a::<F, PANELS>(product);
+    let [own, common] = if shares_a { [of_b, of_a] } else { [of_a, of_b] };
     let part = |tile: u32, step: u32, skip: usize, len: usize| {
         // Pinned, the addresses are not kept from step to step.
         let (memory, start) = product.operands.slab(pin(tile), step as usize);
@@ -166,9 +191,16 @@ unsafe fn produce<F: Format, const PANELS: usize, const COUNT: usize, const LEN:
         let mut step = live.first_from(0);
         while step < live.end() {
             let (stage, full) = pipeline.producer_acquire((1 + PANELS) * slab);
-            let to_b = (stage.array, stage.b + (rank * share) as u32);
-            copy::to_shared((stage.array, stage.a), part(of_a, step, 0, slab), full);
-            copy::to_cluster(to_b, part(of_b, step, rank * share % slab, share), full, CLUSTER);
+            let [to_own, to_common] =
+                if shares_a { [stage.b, stage.a] } else { [stage.a, stage.b] };
+            let to_share = (stage.array, to_common + (rank * share) as u32);
+            copy::to_shared((stage.array, to_own), part(own, step, 0, slab), full);
+            copy::to_cluster(
+                to_share,
+                part(common, step, rank * share % slab, share),
+                full,
+                CLUSTER,
+            );
             step = live.first_from(step + 1);
         }
     }

@@ -9,17 +9,14 @@ use warpsmith_device::hopper::wgmma::{self, Fragment, Operand};
 use warpsmith_device::prelude::*;
 use warpsmith_device::{Lattice, pin};
 
-use super::lift;
 use super::stage::{Flags, Shape, THREADS};
+use super::{epilogue, lift};
 use crate::matmul::collective::output::Outputs;
 use crate::matmul::collective::pipeline::{Pipeline, Stage};
 use crate::matmul::collective::problem::{Input, Inputs};
 use crate::matmul::split::format::Bf16x6;
 use crate::matmul::split::mainloop::{self, Feed, Step};
 use crate::matmul::split::packed::STEP;
-
-/// The cells of each of its two rows that a thread stores at a time.
-const AT_A_TIME: usize = 16;
 
 /// Computes the 64 rows from `first_row` on of each of the block's tiles. A thread has so many `SUMS`
 /// of them, which are two rows of so many cells `ACROSS`.
@@ -62,18 +59,7 @@ pub unsafe fn consume<
         {
             sums = sum_in_order(inputs.get(tile.product), (top, left));
         }
-        let output = outputs.get(tile.product);
-        for first in grid::steps(0, ACROSS, AT_A_TIME) {
-            let cells =
-                Lattice::<2, AT_A_TIME, 2> { corner: (top, left + 4 * first), apart: (8, 8) };
-            output.store(
-                cells,
-                array::from_fn(
-                    #[inline(always)]
-                    |i| array::from_fn(|j| sums[i][first + j]),
-                ),
-            );
-        }
+        epilogue::store(&sums, outputs.get(tile.product), (top, left));
     }
 }
 

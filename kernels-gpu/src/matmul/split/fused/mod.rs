@@ -17,11 +17,13 @@
 //! | [`stage`] | what a stage holds, and how any layout gets there and out again |
 //! | [`lift`] | the split, and what keeps it exact over all of f32's range |
 //! | [`producer`], [`consumer`] | the two roles |
+//! | [`epilogue`] | how the sums get to D |
 //!
 //! Still slow: six products for one, where the packed fp16 pieces need three.
 //! Try it: `cargo run --release -- matmul 16384 64 4096`, or `check split-fused`
 
 pub mod consumer;
+pub mod epilogue;
 pub mod lift;
 pub mod producer;
 pub mod stage;
