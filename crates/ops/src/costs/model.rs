@@ -4,6 +4,7 @@ use warpsmith_device::kernel::Arch;
 use warpsmith_kernels::matmul::collective::split_k::{Slices, SplitK};
 use warpsmith_kernels::matmul::dots::Teams;
 use warpsmith_kernels::matmul::split::packed::TILE;
+use warpsmith_kernels::matmul::split::prepare::is_short;
 use warpsmith_kernels::matmul::split::slice::Partition;
 
 use crate::problem::Problem;
@@ -83,9 +84,10 @@ pub struct Costs {
     /// 3. packing a million values;
     /// 4. packing a thousand lines, apart from their values;
     /// 5. reading a million values of long lines again;
-    /// 6. storing a million sums of partial results, in a D that does not lie row by row;
-    /// 7. reading a million cells of C.
-    pub shared: [f64; 7],
+    /// 6. a million places that stay empty, where a block holds lines and has its SM to itself;
+    /// 7. storing a million sums of partial results, in a D that does not lie row by row;
+    /// 8. reading a million cells of C.
+    pub shared: [f64; 8],
 }
 
 /// All that the model asks of a product and of a card.
@@ -252,14 +254,16 @@ impl Costs {
 
     fn packing(&self, slices: Slices, work: &Work) -> f64 {
         let Family::Packed(_) = self.family else { return 0.0 };
-        let [_, _, per_million_values, per_thousand_lines, per_million_again, ..] = self.shared;
-        let Partition { products, lines, depth, prepared: [_, prepared], .. } =
+        let [_, _, per_value, per_thousand_lines, per_value_again, per_empty_place, ..] =
+            self.shared;
+        let partition @ Partition { products, lines, depth, prepared: [_, prepared], .. } =
             work.problem.partition(slices);
         let lines = products as f64 * (lines as f64 - TILE as f64 * f64::from(prepared));
         let again = depth.saturating_sub(LONGEST_HELD_LINE) as f64;
-        lines
-            * ((depth as f64 * per_million_values + again * per_million_again) / 1e6
-                + per_thousand_lines / 1e3)
+        let empty = if is_short(partition) { 0 } else { LONGEST_HELD_LINE.saturating_sub(depth) };
+        let per_million_lines =
+            depth as f64 * per_value + again * per_value_again + empty as f64 * per_empty_place;
+        lines * (per_million_lines / 1e6 + per_thousand_lines / 1e3)
     }
 
     /// Those of one slice of this `depth`, of all matrices. A block of a cluster takes its SM even if
