@@ -10,7 +10,7 @@ use crate::model::{check_gemm, rng};
 pub fn all() -> Vec<Trial> {
     // Each shape is about the smallest for which the card gets its fastest kernel.
     let fastest = [
-        (Card::H100, "split-wgmma", [1279, 1535, 201]),
+        (Card::H100, "split-wgmma", [2047, 2047, 127]),
         (Card::A100, "split-mma", [640, 1536, 256]),
         (Card::T4, "strided", [256, 1024, 136]),
     ];
