@@ -17,6 +17,7 @@ fn main() {
             "warpsmith-learn",
             "warpsmith-macros",
             "warpsmith-runtime",
+            "warpsmith-tools",
             "cust_raw",
             "find_cuda_helper",
         ]);

@@ -61,7 +61,8 @@ impl Suite {
         libtest_mimic::run(&Arguments::from_args(), self.trials).exit_code()
     }
 
-    fn add_trials(
+    /// Adds a case for the kernels of any `ptx`.
+    pub fn add_trials(
         &mut self,
         on: On,
         arch: Arch,

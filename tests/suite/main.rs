@@ -2,6 +2,8 @@
 //!
 //! With no GPU, the `gpu::` tests show as ignored. With `WARPSMITH_REQUIRE_GPU=1` they fail.
 
+mod cooperation;
+mod core_operations;
 mod faults;
 mod floats;
 mod general;
@@ -12,7 +14,9 @@ mod large;
 mod matmul;
 mod params;
 mod recipes;
+mod rust_cuda;
 mod split;
+mod streams;
 mod sum;
 mod toolchain;
 mod transpose;
@@ -36,6 +40,10 @@ fn main() -> ExitCode {
     floats::register(&mut suite);
     recipes::register(&mut suite);
     instructions::register(&mut suite);
+    cooperation::register(&mut suite);
+    core_operations::register(&mut suite);
+    rust_cuda::register(&mut suite);
+    streams::register(&mut suite);
     faults::register(&mut suite);
     suite.run()
 }

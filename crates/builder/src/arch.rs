@@ -42,6 +42,8 @@ impl Arch {
             "-Zmir-enable-passes=-JumpThreading".into(),
             // An array stays in registers only if every loop that indexes it is fully unrolled.
             "-Cllvm-args=-unroll-threshold=20000".into(),
+            // Casts from 128-bit integers to floats would be calls, which stop LLVM.
+            "-Cllvm-args=-expand-fp-convert-bits=64".into(),
             // An incremental build turns this off, and would get other instructions.
             "-Zinline-mir=yes".into(),
             // cargo's configuration may ask for line tables, which hold the paths of this machine.

@@ -13,7 +13,7 @@ use crate::link::{self, Libraries};
 use crate::sources::Sources;
 use crate::toolchain::{self, TARGET};
 use crate::wrapper::{self, Wrapper};
-use crate::{Arch, ptx, sysroot};
+use crate::{Arch, diagnosis, ptx, sysroot};
 
 pub fn modules(
     cache: &Cache,
@@ -27,6 +27,8 @@ pub fn modules(
     // They would only bury an error: every crate is warned that the PTX version is unstable.
     options.push("-Awarnings".into());
     options.extend(wrapper::PROFILE.flags_of_libraries());
+    // Rust-CUDA's kernel crates leave this to their builder.
+    options.extend(wrapper.is_for_cuda_std.then(|| "-Zcrate-attr=no_std".to_owned()));
     let options = &options;
     // Each arch keeps one CPU core busy.
     thread::scope(|scope| {
@@ -49,21 +51,34 @@ fn module(
     let rustflags = [&arch.flags(), options].concat();
     // Kernel crates share it, so that the device crate and the macros are compiled once.
     let target_dir = cache.claim(arch.name())?;
-    let messages = toolchain::compile(
-        wrapper
-            .cargo("build")
+    let cargo = |subcommand| {
+        let mut cargo = wrapper.cargo(subcommand);
+        cargo
             .args(["--quiet", "--release", "--target", TARGET])
-            .arg("--message-format=json-render-diagnostics")
             .envs(wrapper::PROFILE.variables())
             .env("CARGO_ENCODED_RUSTFLAGS", rustflags.join("\x1f"))
             .env("CARGO_TARGET_DIR", &target_dir.folder)
             // In a `build-dir` from the user's configuration, it would wait for the outer cargo.
-            .env("CARGO_BUILD_BUILD_DIR", &target_dir.folder),
-    )?;
+            .env("CARGO_BUILD_BUILD_DIR", &target_dir.folder);
+        cargo
+    };
+    let messages =
+        toolchain::compile(cargo("build").arg("--message-format=json-render-diagnostics"))?;
     let libraries = libraries(&messages, sources, &target_dir.folder);
     let libraries = libraries.ok_or_else(|| Error::NoKernelCrate(wrapper.kernel_crate.clone()))?;
-    let assembly = link::assembly(wrapper, arch, &libraries, &rustflags)?;
+    let assembly = match link::assembly(wrapper, arch, &libraries, &rustflags) {
+        Err(Error::Compile(message)) if message.contains(diagnosis::NO_LIBRARY_CALL) => {
+            let options = ["--", "--emit=mir=-", "-Zmir-include-spans=yes"];
+            let mir = toolchain::compile(
+                cargo("rustc").args(["-p", &sources.direct["kernels"]]).args(options),
+            )?;
+            let place = diagnosis::wide_cast_in(&mir).unwrap_or("in a dependency of the kernels");
+            return Err(Error::WideCast { place: place.to_owned() });
+        }
+        other => other?,
+    };
     let module = ptx::Module::from_compiler(&assembly);
+    diagnosis::check_statics(&module, &wrapper.kernel_crate)?;
     if let Some((kernel, function)) = module.undefined_call() {
         return Err(Error::Undefined { kernel: kernel.to_owned(), function: function.to_owned() });
     }

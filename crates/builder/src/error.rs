@@ -50,6 +50,17 @@ pub enum Error {
          help: a GPU has no C library; write it in Rust, or for maths use the methods of `GpuFloat`"
     )]
     Undefined { kernel: String, function: String },
+    #[error(
+        "{place}: all blocks would share the `static mut` `{name}`\n\
+         help: for one that each block has, take a `#[shared]` parameter or mark it \
+         `#[address_space(shared)]`; or else mark it `#[address_space(global)]`"
+    )]
+    StaticMut { place: String, name: String },
+    #[error(
+        "{place}: a cast from a float to `i128` or `u128` cannot be compiled for a GPU\n\
+         help: cast to `i64` or `u64` first, or build the integer from the float's `to_bits()`"
+    )]
+    WideCast { place: String },
     #[error("cannot compile the kernels, because {0}\nhelp: {help}", help = .0.help())]
     CannotCompile(Obstacle),
     #[error("{0}\nhelp: run `WARPSMITH_PTX=update cargo check --workspace` and commit the result")]

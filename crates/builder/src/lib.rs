@@ -27,6 +27,7 @@ mod cache;
 mod carry;
 mod checked_in;
 mod compile;
+mod diagnosis;
 mod embed;
 mod error;
 mod files;
@@ -120,6 +121,17 @@ impl Builder {
     /// Writes the modules to `OUT_DIR`, or fails the build with a message that says what to do.
     pub fn build(self) {
         self.try_build().unwrap_or_else(|error| report(&error));
+    }
+
+    /// Returns the text of each module, for a program that loads PTX by itself.
+    pub fn compile(self) -> Result<Vec<String>, Box<dyn std::error::Error + Send + Sync>> {
+        let cache = Cache::near(&folder_in("OUT_DIR")?);
+        let wrapper = Wrapper::generate(&KernelCrate::find(&self.kernel_crate)?, &cache)?;
+        let Some(mode) = Mode::from_env()? else {
+            return Ok(vec![String::new(); self.arches.len()]);
+        };
+        let (modules, _) = self.modules(&cache, &wrapper, mode)?;
+        Ok(modules.into_iter().map(|module| module.ptx).collect())
     }
 
     fn try_build(&self) -> Result<(), Error> {

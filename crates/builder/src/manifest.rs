@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use crate::error::Error;
+use crate::metadata::{self, Kind};
 
 pub type Table<T> = BTreeMap<String, T>;
 
@@ -34,13 +35,14 @@ pub struct Package {
     pub version: Option<String>,
     pub edition: String,
     pub license: Option<String>,
+    pub build: Option<PathBuf>,
     pub publish: bool,
 }
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub struct Lib {
-    pub path: Option<&'static str>,
+    pub path: Option<PathBuf>,
     pub proc_macro: Option<bool>,
 }
 
@@ -86,6 +88,44 @@ pub struct PackageProfile {
 }
 
 impl Manifest {
+    /// That of a `package`, which inherits nothing, and finds each dependency where `locate` says.
+    pub fn standalone(
+        package: &metadata::Package,
+        locate: impl Fn(&metadata::Dependency) -> Dependency,
+    ) -> Self {
+        let mut manifest = Self {
+            package: Package {
+                name: package.name.clone(),
+                description: package.description.clone(),
+                version: Some(package.version.clone()),
+                edition: package.edition.clone(),
+                license: package.license.clone(),
+                ..Package::default()
+            },
+            lib: package
+                .target("proc-macro")
+                .map(|_| Lib { proc_macro: Some(true), ..Lib::default() }),
+            features: package.features.clone(),
+            ..Self::default()
+        };
+        for dependency in package.dependencies.iter().filter(|it| it.kind != Some(Kind::Dev)) {
+            let Dependencies { normal, build } = match &dependency.target {
+                Some(target) => manifest.target.entry(target.clone()).or_default(),
+                None => &mut manifest.dependencies,
+            };
+            let table = if dependency.kind == Some(Kind::Build) { build } else { normal };
+            let entry = Dependency {
+                package: dependency.rename.is_some().then(|| dependency.name.clone()),
+                default_features: Some(dependency.uses_default_features),
+                features: dependency.features.clone(),
+                optional: dependency.optional.then_some(true),
+                ..locate(dependency)
+            };
+            table.insert(dependency.rename.as_ref().unwrap_or(&dependency.name).clone(), entry);
+        }
+        manifest
+    }
+
     pub fn to_toml(&self) -> Result<String, Error> {
         toml::to_string(self).map_err(|cause| Error::Manifest(self.package.name.clone(), cause))
     }
@@ -123,6 +163,14 @@ impl Profile {
 impl Dependency {
     pub fn at(folder: &Path) -> Self {
         Self { path: Some(folder.to_owned()), ..Self::default() }
+    }
+
+    /// From wherever a package has it.
+    pub fn as_in(dependency: &metadata::Dependency) -> Self {
+        match &dependency.path {
+            Some(folder) => Self::at(folder),
+            None => Self::from_source(dependency.source.as_deref(), &dependency.req),
+        }
     }
 
     /// From a `source` as cargo names it: git, or else the registry.

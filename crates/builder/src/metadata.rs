@@ -57,7 +57,8 @@ pub enum Kind {
 
 #[derive(Clone, Deserialize)]
 pub struct Target {
-    pub kind: Vec<String>,
+    kind: Vec<String>,
+    pub src_path: PathBuf,
 }
 
 #[derive(Deserialize)]
@@ -132,6 +133,10 @@ impl Package {
 
     pub fn dependency(&self, name: &str) -> Option<&Dependency> {
         self.dependencies.iter().find(|dependency| dependency.name == name)
+    }
+
+    pub fn target(&self, kind: &str) -> Option<&Target> {
+        self.targets.iter().find(|target| target.kind.iter().any(|it| it == kind))
     }
 
     pub fn is_from_registry(&self) -> bool {

@@ -36,7 +36,7 @@ impl Sources {
         let package = |package: &metadata::Package| Package {
             id: package.id.clone(),
             name: package.name.clone(),
-            folder: package.folder().to_owned(),
+            folder: wrapper.sources_of(package.folder()).to_owned(),
             is_local: !package.is_from_registry(),
             features: metadata.enabled_features(package).join(","),
         };

@@ -1,6 +1,6 @@
 //! The contract between `#[kernel]`, which implements it, and the runtime, which launches it.
 
-use crate::{Dim3, Pod};
+use crate::Dim3;
 
 /// An instruction set. Each has a PTX module of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,6 +111,15 @@ pub unsafe trait Kernel: 'static {
     /// The tuple of their [`Param::Raw`] forms.
     type Raw: Copy + Send + Sync + 'static;
 
+    /// A bit for each parameter that is a slice, and that its entry point takes as an address and a
+    /// length, as Rust-CUDA's do.
+    const SLICES: u32 = 0;
+
+    /// Where it stands in the source.
+    fn location() -> &'static core::panic::Location<'static> {
+        core::panic::Location::caller()
+    }
+
     /// Runs the kernel's body as the current thread.
     ///
     /// # Safety
@@ -156,7 +165,7 @@ pub trait Param {
     /// # Safety
     /// Memory that `raw` names must stay allocated until the kernel ends, and start on a multiple of
     /// 16 bytes, or for a strided view of an element's size. If the parameter is read-only, nothing
-    /// may write that memory meanwhile.
+    /// may write that memory meanwhile. A slice's elements must be valid.
     unsafe fn from_raw(raw: Self::Raw) -> Self;
 }
 
@@ -298,7 +307,7 @@ impl<T: Plain> Param for T {
 
 macro_rules! pointers {
     ($($pointer:ty),*) => {$(
-        impl<T: Pod> Param for $pointer {
+        impl<T> Param for $pointer {
             type Raw = usize;
 
             #[inline(always)]
@@ -311,13 +320,13 @@ macro_rules! pointers {
 
 pointers!(*const T, *mut T);
 
-impl<T: Pod> Param for &[T] {
+impl<T> Param for &[T] {
     type Raw = RawVector;
     const BORROWS: bool = true;
 
     #[inline(always)]
     unsafe fn from_raw(raw: RawVector) -> Self {
-        // SAFETY: the caller vouches for the memory, and any bytes are a valid `Pod`.
+        // SAFETY: the caller vouches for the memory and its values.
         unsafe { core::slice::from_raw_parts(raw.address as _, raw.len) }
     }
 }

@@ -21,12 +21,14 @@
 
 mod access;
 pub mod ampere;
+mod atomic;
 mod batch;
 mod bounds;
 mod deprecated;
 mod float;
 pub mod grid;
 mod half;
+pub mod hooks;
 pub mod hopper;
 pub mod kernel;
 mod lattice;
@@ -34,6 +36,7 @@ mod launch;
 pub mod math;
 mod matrix;
 pub mod panic_record;
+pub mod raw;
 #[cfg(doctest)]
 mod refusals;
 mod shared;
@@ -44,6 +47,7 @@ mod vector;
 pub mod warp;
 
 pub use access::{Access, ReadOnly, ReadWrite, Readable};
+pub use atomic::{AtomicInteger, AtomicNumber};
 pub use batch::{Batch, BatchMut, BatchView};
 pub use bytemuck::Pod;
 pub use float::GpuFloat;
@@ -57,14 +61,14 @@ pub use strided::{StridedMatrix, StridedMatrixMut, StridedView};
 #[doc(hidden)]
 pub use target::report_panic;
 pub use vector::{Vector, VectorMut, VectorView};
-pub use warpsmith_macros::{Param, kernel};
+pub use warpsmith_macros::{Param, address_space, device_fn, kernel};
 
 /// Everything that a typical kernel needs.
 pub mod prelude {
     pub use crate::math::fma;
     pub use crate::{Dim3, Launch, Matrix, MatrixMut, SharedArray, SharedTile, Vector, VectorMut};
     pub use crate::{GpuFloat, StridedMatrix, StridedMatrixMut, grid, thread, warp};
-    pub use warpsmith_macros::{Param, kernel};
+    pub use warpsmith_macros::{Param, device_fn, kernel};
 }
 
 /// Has the compiler work `word` out before this point, and all that depends on the result after it.

@@ -59,7 +59,7 @@ impl<T: Pod, const LEN: usize> SharedArray<T, LEN> {
 
     #[inline(always)]
     #[track_caller]
-    fn checked_address(self, index: usize) -> u32 {
+    pub(crate) fn checked_address(self, index: usize) -> u32 {
         check_bounds(self.address as usize, "index", index, LEN);
         self.address_of(index as u32)
     }
@@ -75,35 +75,6 @@ impl<T: Pod, const LEN: usize> SharedArray<T, LEN> {
     pub(crate) fn address_of_run(self, index: u32, len: usize) -> u32 {
         expect_bounds(self.address as usize, "index", index as usize + len.max(1) - 1, LEN);
         self.address_of(index)
-    }
-}
-
-impl<const LEN: usize> SharedArray<u32, LEN> {
-    /// Adds to an element in one indivisible step, wrapping, and returns what it held.
-    /// Panics if there is no element at `index`.
-    #[inline(always)]
-    #[track_caller]
-    pub fn atomic_add(self, index: usize, value: u32) -> u32 {
-        // SAFETY: the address is checked.
-        unsafe { target::atomic_add_shared_u32(self.checked_address(index), value) }
-    }
-
-    /// Raises an element to `value` in one indivisible step, and returns what it held.
-    /// Panics if there is no element at `index`.
-    #[inline(always)]
-    #[track_caller]
-    pub fn atomic_max(self, index: usize, value: u32) -> u32 {
-        // SAFETY: the address is checked.
-        unsafe { target::atomic_max_shared_u32(self.checked_address(index), value) }
-    }
-
-    /// Sets some `bits` of an element in one indivisible step, and returns what it held.
-    /// Panics if there is no element at `index`.
-    #[inline(always)]
-    #[track_caller]
-    pub fn atomic_or(self, index: usize, bits: u32) -> u32 {
-        // SAFETY: the address is checked.
-        unsafe { target::atomic_or_shared_u32(self.checked_address(index), bits) }
     }
 }
 

@@ -75,3 +75,48 @@ pub fn index() -> u32 {
 pub fn sync_threads() {
     target::sync_threads();
 }
+
+/// As [`sync_threads`], and gives every thread the number of those that `vote` yes.
+#[inline(always)]
+#[track_caller]
+pub fn sync_threads_count(vote: bool) -> u32 {
+    target::sync_threads_count(vote)
+}
+
+/// As [`sync_threads`], and tells every thread whether all `vote` yes.
+#[inline(always)]
+#[track_caller]
+pub fn sync_threads_and(vote: bool) -> bool {
+    !sync_threads_or(!vote)
+}
+
+/// As [`sync_threads`], and tells every thread whether any does.
+#[inline(always)]
+#[track_caller]
+pub fn sync_threads_or(vote: bool) -> bool {
+    sync_threads_count(vote) != 0
+}
+
+/// Keeps this thread's accesses in order, as the whole device sees them: none moves across it.
+///
+/// It waits for no other thread. To hand data to another block, write it, call this, and raise a flag
+/// with an atomic. The reader waits for the flag with atomics, calls this too, and only then reads.
+#[inline(always)]
+#[track_caller]
+pub fn device_fence() {
+    target::device_fence();
+}
+
+/// As [`device_fence`], for the threads of this block alone, which is quicker.
+#[inline(always)]
+#[track_caller]
+pub fn block_fence() {
+    target::block_fence();
+}
+
+/// As [`device_fence`], for the host and other devices too.
+#[inline(always)]
+#[track_caller]
+pub fn system_fence() {
+    target::system_fence();
+}

@@ -7,6 +7,9 @@ use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
+use rustc_hash::FxHashMap;
+
+use crate::check::Horizon;
 use crate::stand_in::StandIn;
 use crate::{At, Launch, Settings};
 
@@ -20,7 +23,20 @@ pub struct Assignment<'a> {
     pub is_next_in_order: bool,
     pub is_wanted: &'a dyn Fn() -> bool,
     pub pulse: &'a Pulse,
+    pub flags: &'a Flags,
     pub stand_in: Option<StandIn>,
+    /// Whether its last thread has the first turn.
+    pub is_backwards: bool,
+}
+
+/// What has been released with each flag of a launch. One in shared memory has its cluster and block.
+pub type Flags = Mutex<FxHashMap<(Option<(u64, usize)>, usize), Horizon>>;
+
+impl Assignment<'_> {
+    /// Looking for races in [raw memory](crate::raw) is slow, so only the first clusters get that.
+    pub fn is_watched(&self) -> bool {
+        self.settings.checks && self.cluster < 4
+    }
 }
 
 /// What a worker is doing. It has a cache line of its own, as every instruction writes to it.

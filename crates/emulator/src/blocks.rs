@@ -5,6 +5,7 @@
 //! wrote has seen the wrong value, so it runs again, and from there on each wave is one cluster.
 //! The same happens at the first atomic.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -15,7 +16,7 @@ use crate::pause::Stop;
 use crate::profile::Profile;
 use crate::schedule::Work;
 use crate::worker_pool::WorkerPool;
-use crate::{Cause, Finding, Launch, Role, Settings, fold};
+use crate::{Cause, Finding, Launch, Settings, fold};
 
 /// Enough that a worker seldom waits for the others, and few enough that the journals stay small.
 const WAVE_PER_WORKER: u64 = 32;
@@ -27,6 +28,8 @@ pub struct Outcome {
     pub fault: Option<Finding>,
     /// The bugs that did not, if they were looked for.
     pub findings: Vec<Finding>,
+    /// The shared variables that it reached through pointers, and so unseen.
+    pub unseen: BTreeSet<&'static str>,
     /// Its memory traffic, if that was counted.
     pub profile: Option<Profile>,
 }
@@ -40,10 +43,6 @@ pub fn run(launch: Launch, settings: &Settings) -> Outcome {
     outcome.fault = run_waves(&launch, settings, &mut ledger, &mut outcome).err();
     if !settings.has_exclusive_stores {
         ledger.excuse_agreeing_stores(&launch, &mut outcome.findings);
-    }
-    for argument in launch.arguments.iter().filter(|argument| argument.role == Role::UnseenOutput) {
-        let first = argument.memory.offset_of(argument.variable.start);
-        argument.memory.assume_written(first..first + argument.variable.bytes);
     }
     outcome.profile.iter_mut().for_each(Profile::sort);
     outcome
@@ -73,7 +72,7 @@ fn run_waves(
         let valid = count_valid(&wave);
         in_order |= (valid as u64) < size || wave.iter().any(|work| work.used_atomics);
 
-        for Work { cluster, journal, checker, profile, stop, absent_lanes, .. } in
+        for Work { cluster, journal, checker, profile, stop, of_reruns, unseen, .. } in
             wave.into_iter().take(valid)
         {
             if let Some(checker) = checker {
@@ -81,7 +80,8 @@ fn run_waves(
                 fold(&mut sum.findings, checker.into_findings().chain(between_blocks));
             }
             journal.apply(launch);
-            fold(&mut sum.findings, absent_lanes);
+            fold(&mut sum.findings, of_reruns);
+            sum.unseen.extend(unseen);
             sum.profile.iter_mut().zip(profile).for_each(|(sum, profile)| sum.add(profile));
             if let Some(Stop::Fault(fault)) = stop {
                 return Err(*fault);

@@ -45,6 +45,10 @@ pub enum Cause {
     Race(Element),
     #[error("race between blocks on global `{0}`")]
     RaceBetweenBlocks(Element),
+    #[error(
+        "race in memory that is reached through pointers: `{0}` depends on the order of the threads"
+    )]
+    OrderShows(Element),
     /// A GPU does not know the `name`.
     #[error("{axis} {index}{} is out of bounds: there are {len}", of(*name))]
     OutOfBounds { name: Option<&'static str>, axis: String, index: u64, len: u64 },
@@ -93,7 +97,7 @@ impl Cause {
     /// A short name that programs can rely on.
     pub fn kind(&self) -> &'static str {
         match self {
-            Self::Race(_) => "race",
+            Self::Race(_) | Self::OrderShows(_) => "race",
             Self::RaceBetweenBlocks(_) => "race-between-blocks",
             Self::OutOfBounds { .. } => "out-of-bounds",
             Self::Misaligned { .. } => "misaligned",
@@ -120,6 +124,7 @@ impl Cause {
         match *self {
             Self::Race(element)
             | Self::RaceBetweenBlocks(element)
+            | Self::OrderShows(element)
             | Self::Misaligned { element, .. }
             | Self::Uninitialised(element)
             | Self::NeverWritten(element)
@@ -138,7 +143,11 @@ impl Cause {
             }
             Self::Race(_) => "give each thread elements of its own, or use an atomic",
             Self::RaceBetweenBlocks(_) => {
-                "no barrier spans blocks: give each its own elements, use an atomic, or launch twice"
+                "no barrier spans blocks: give each its own elements, use an atomic, or launch twice; \
+                 to hand data on with an atomic flag, call `thread::device_fence()` on both sides"
+            }
+            Self::OrderShows(_) => {
+                "call `thread::sync_threads()` between one thread's store and another's read"
             }
             Self::OutOfBounds { .. } => {
                 "the last block may overhang the data: compare the index with the size first"

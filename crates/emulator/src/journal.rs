@@ -44,17 +44,24 @@ impl Journal {
         (place, &mut self.sectors[place])
     }
 
-    /// Whether applying either would leave memory the same.
-    pub fn has_the_stores_of(&self, other: &Self) -> bool {
-        let stores = |journal: &Self| -> FxHashMap<_, _> {
-            let written = journal.sectors.iter().filter(|sector| sector.written != 0);
-            written.map(|sector| (sector.address, (sector.written, sector.bytes))).collect()
+    /// The first address that applying it would leave otherwise than applying the `other`.
+    pub fn first_other_store(&self, other: &Self) -> Option<usize> {
+        let differences = |ours: &Self, theirs: &Self| {
+            let first = |sector: &Sector| {
+                let twin = theirs.places.get(&sector.address).map(|&place| &theirs.sectors[place]);
+                let unlike = twin.map_or(u32::MAX, |twin| {
+                    !twin.written | differing(&twin.bytes, 0, &sector.bytes)
+                });
+                let bytes = sector.written & unlike;
+                (bytes != 0).then(|| sector.address + bytes.trailing_zeros() as usize)
+            };
+            ours.sectors.iter().filter_map(first).min()
         };
-        stores(self) == stores(other)
+        differences(self, other).into_iter().chain(differences(other, self)).min()
     }
 
     pub fn apply(&self, launch: &Launch) {
-        for sector in &self.sectors {
+        for sector in self.sectors.iter().filter(|sector| sector.written != 0) {
             if let Some((memory, offset)) = sector.home(launch) {
                 memory.write_sector(offset, &sector.bytes, sector.written);
             }
@@ -77,6 +84,11 @@ impl Sector {
         }
         self.written |= mask(address, from.len());
         self.bytes[address % SECTOR..][..from.len()].copy_from_slice(from);
+    }
+
+    /// A byte that has changed in memory itself.
+    pub fn note_unseen_store(&mut self, address: usize) {
+        self.order_matters |= mask(address, 1);
     }
 
     /// A bit for each byte of memory that applying it would change.

@@ -4,12 +4,14 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::{Memory, Role, Strides};
+use crate::{At, Memory, Role, Strides};
 
 /// A kernel with its grid and its memory.
 pub struct Launch {
     /// The kernel's name.
     pub kernel: &'static str,
+    /// Where it stands in the source.
+    pub at: At,
     /// What each thread runs.
     pub body: Box<dyn Fn() + Send + Sync>,
     /// Blocks along x, y and z.
@@ -20,7 +22,10 @@ pub struct Launch {
     pub cluster: u32,
     /// The variables in each block's shared memory, in the order of their addresses.
     pub shared: Vec<Variable>,
-    /// The buffers that the kernel is given.
+    /// The bytes that each block gets besides.
+    pub dynamic_shared_bytes: usize,
+    /// The buffers that the kernel is given. Those that it reaches unseen are
+    /// [copies](Argument::isolated_copy).
     pub arguments: Vec<Argument>,
 }
 

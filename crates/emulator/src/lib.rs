@@ -23,6 +23,7 @@ mod observe;
 mod panics;
 mod pause;
 pub mod profile;
+mod raw;
 mod rendezvous;
 mod role;
 mod schedule;

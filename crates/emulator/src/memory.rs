@@ -7,7 +7,8 @@ use std::sync::atomic::{AtomicBool, AtomicU32};
 use std::sync::{Mutex, MutexGuard, PoisonError, Weak};
 use std::{alloc, slice};
 
-use crate::{Role, SECTOR};
+use crate::SECTOR;
+use crate::raw::Pages;
 
 /// A running launch reads and writes whole words, atomically, as a straggler may read at any time.
 const WORD: usize = size_of::<u32>();
@@ -25,6 +26,8 @@ pub struct Memory {
     start: NonNull<u8>,
     len: usize,
     layout: alloc::Layout,
+    /// What owns the bytes, if the heap does not.
+    pages: Option<Pages>,
     /// For each sector, a bit for each byte that was written.
     written: Vec<AtomicU32>,
     /// Spares looking at those bits.
@@ -32,12 +35,8 @@ pub struct Memory {
     stragglers: Mutex<Vec<Straggler>>,
 }
 
-/// A thread that was given up on, and may go on using the memory.
-pub(crate) struct Straggler {
-    pub kernel: &'static str,
-    pub role: Role,
-    pub alive: Weak<dyn Send + Sync>,
-}
+/// A thread that was given up on, and may go on reading the memory for as long as this is alive.
+type Straggler = Weak<dyn Send + Sync>;
 
 // SAFETY: it owns its bytes, as a `Box` would.
 unsafe impl Send for Memory {}
@@ -50,15 +49,36 @@ impl Memory {
     pub fn new(len: usize) -> Option<Self> {
         let padded = len.max(1).checked_next_multiple_of(SECTOR)?;
         let layout = alloc::Layout::from_size_align(padded, ALIGNMENT).ok()?;
-        let mut written = Vec::new();
-        written.try_reserve_exact(padded / SECTOR).ok()?;
         // SAFETY: the layout's size is not zero.
-        let start = NonNull::new(unsafe { alloc::alloc(layout) })?;
+        Self::over(len, layout, || NonNull::new(unsafe { alloc::alloc(layout) }), None)
+    }
+
+    /// At least `len` bytes between guards. Where there can be none, it has a `margin` more at each end.
+    pub(crate) fn guarded(len: usize, margin: usize) -> Option<Self> {
+        let Some(pages) = Pages::new(len) else { return Self::new(len.checked_add(2 * margin)?) };
+        let (start, len) = pages.bytes();
+        Self::over(
+            len,
+            alloc::Layout::from_size_align(len, ALIGNMENT).ok()?,
+            || Some(start),
+            Some(pages),
+        )
+    }
+
+    fn over(
+        len: usize,
+        layout: alloc::Layout,
+        allocate: impl FnOnce() -> Option<NonNull<u8>>,
+        pages: Option<Pages>,
+    ) -> Option<Self> {
+        let mut written = Vec::new();
+        written.try_reserve_exact(layout.size() / SECTOR).ok()?;
+        let start = allocate()?;
         // SAFETY: that many bytes were just allocated.
-        unsafe { start.write_bytes(UNWRITTEN, padded) };
-        written.resize_with(padded / SECTOR, AtomicU32::default);
+        unsafe { start.write_bytes(UNWRITTEN, layout.size()) };
+        written.resize_with(layout.size() / SECTOR, AtomicU32::default);
         let (is_all_written, stragglers) = Default::default();
-        Some(Self { start, len, layout, written, is_all_written, stragglers })
+        Some(Self { start, len, layout, pages, written, is_all_written, stragglers })
     }
 
     /// The address of its first byte.
@@ -66,16 +86,8 @@ impl Memory {
         self.start.as_ptr().expose_provenance()
     }
 
-    /// The kernel of a thread that was given up on, if that may still write through a raw pointer.
-    /// Until it ends, nothing else may use the memory.
-    pub fn unseen_writer(&self) -> Option<&'static str> {
-        self.stragglers().iter().find(|it| it.role == Role::UnseenOutput).map(|it| it.kernel)
-    }
-
-    /// Likewise for one that holds any slice or pointer. Until it ends, nothing else may write.
-    pub fn unseen_user(&self) -> Option<&'static str> {
-        let is_unseen = |it: &&Straggler| matches!(it.role, Role::UnseenInput | Role::UnseenOutput);
-        self.stragglers().iter().find(is_unseen).map(|it| it.kernel)
+    pub(crate) fn pages(&self) -> Option<&Pages> {
+        self.pages.as_ref()
     }
 
     pub(crate) fn add_straggler(&self, straggler: Straggler) {
@@ -84,7 +96,7 @@ impl Memory {
 
     fn stragglers(&self) -> MutexGuard<'_, Vec<Straggler>> {
         let mut stragglers = self.stragglers.lock().unwrap_or_else(PoisonError::into_inner);
-        stragglers.retain(|straggler| straggler.alive.strong_count() > 0);
+        stragglers.retain(|straggler| straggler.strong_count() > 0);
         // What those that have ended did comes before what the caller does next.
         std::sync::atomic::fence(std::sync::atomic::Ordering::Acquire);
         stragglers
@@ -139,7 +151,7 @@ impl Memory {
         address.wrapping_sub(self.start.addr().get())
     }
 
-    pub(crate) fn assume_written(&self, range: Range<usize>) {
+    fn assume_written(&self, range: Range<usize>) {
         self.is_all_written.fetch_or(range == (0..self.len), Relaxed);
         for (written, mask) in self.masks(range) {
             match mask {
@@ -215,7 +227,9 @@ impl Memory {
 
 impl Drop for Memory {
     fn drop(&mut self) {
-        // SAFETY: allocated in `new`, with this layout.
-        unsafe { alloc::dealloc(self.start.as_ptr(), self.layout) }
+        if self.pages.is_none() {
+            // SAFETY: allocated in `new`, with this layout.
+            unsafe { alloc::dealloc(self.start.as_ptr(), self.layout) }
+        }
     }
 }

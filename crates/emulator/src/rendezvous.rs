@@ -54,9 +54,12 @@ impl Thread<'_> {
         let round = rendezvous.round.get();
         self.cluster.note_progress();
         self.record(|recorder| recorder.wait_at_rendezvous(self.as_lane()));
-        // A thread at another line than the others is not counted, so this round never ends.
-        if rendezvous.at.get().is_none_or(|theirs| std::ptr::eq(theirs, at) || theirs == at) {
-            rendezvous.at.set(Some(at));
+        // A thread at another line than the others, or in another branch, is not counted, so this round never ends.
+        let branch = self.branch_for(Awaited::Rendezvous(scope));
+        let is_here =
+            |(theirs, way): (At, _)| (std::ptr::eq(theirs, at) || theirs == at) && way == branch;
+        if rendezvous.at.get().is_none_or(is_here) {
+            rendezvous.at.set(Some((at, branch)));
             rendezvous.arrived.update(|count| count + 1);
         }
         if rendezvous.arrived.get() == self.cluster.members(scope, self.id).len() {

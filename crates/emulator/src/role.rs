@@ -12,3 +12,10 @@ pub enum Role {
     /// Through a `*mut` pointer, unseen.
     UnseenOutput,
 }
+
+impl Role {
+    /// Whether its accesses go past the emulator.
+    pub fn is_unseen(self) -> bool {
+        matches!(self, Self::UnseenInput | Self::UnseenOutput)
+    }
+}

@@ -10,8 +10,9 @@ use crate::journal::Journal;
 use crate::machine::{self, Cluster, Thread};
 use crate::pause::{Pause, Stop, Wait};
 use crate::profile::Profile;
+use crate::raw::reversal::{Snapshot, element_that_changes};
 use crate::stand_in::AbsentRead;
-use crate::{Cause, Finding, Settings, Witness, panics, stall};
+use crate::{Cause, Finding, Settings, WARP_SIZE, Witness, panics, stall};
 
 /// All that a cluster leaves behind.
 #[derive(Default)]
@@ -22,28 +23,44 @@ pub struct Work {
     pub profile: Option<Profile>,
     pub used_atomics: bool,
     pub stop: Option<Stop>,
-    /// The shuffles whose undefined values reach its outputs.
-    pub absent_lanes: Vec<Finding>,
+    /// What running it again has shown.
+    pub of_reruns: Vec<Finding>,
+    /// The shared variables that it reached through pointers.
+    pub unseen: Vec<&'static str>,
+    /// Whether it could store unseen, and no atomic gave its threads' order a right to show.
+    pub may_run_backwards: bool,
 }
 
 pub fn run_cluster(assignment: &Assignment, stack: Option<&Stack<Pause>>) -> Work {
     let Assignment { launch, settings, cluster, .. } = *assignment;
+    let before = assignment.is_watched().then(|| Snapshot::take(launch));
     let (mut work, absent_reads) = run_once(assignment, stack);
-    if !settings.checks || work.stop.is_some() || !launch.is_repeatable() {
+    if !settings.checks || work.stop.is_some() {
         return work;
     }
     let settings = &Settings { deadline: settings.deadline, ..Settings::default() };
-    for read @ AbsentRead { at, thread, lane, lanes } in absent_reads {
+    if let Some(before) = before.filter(|_| work.may_run_backwards) {
+        let backwards = || {
+            assignment.pulse.restart();
+            run_once(&Assignment { settings, is_backwards: true, ..*assignment }, stack).0.journal
+        };
+        // SAFETY: clusters with such arguments run one at a time.
+        let element = unsafe { element_that_changes((launch, &work.journal), &before, backwards) };
+        work.of_reruns.extend(element.map(|it| Finding::new(launch.kernel, Cause::OrderShows(it))));
+    }
+    for read @ AbsentRead { at, thread, lane, lanes } in
+        absent_reads.into_iter().filter(|_| launch.is_repeatable())
+    {
         let changes_the_outcome = |stand_in| {
             assignment.pulse.restart();
             let again = Assignment { settings, stand_in: Some(stand_in), ..*assignment };
             let (other, _) = run_once(&again, stack);
-            other.stop.is_some() || !other.journal.has_the_stores_of(&work.journal)
+            other.stop.is_some() || other.journal.first_other_store(&work.journal).is_some()
         };
         if read.stand_ins().into_iter().any(changes_the_outcome) {
             let witness = Witness::new("in", launch.place(cluster, thread), Some(at));
             let finding = Finding::new(launch.kernel, Cause::AbsentLane { lane, lanes });
-            work.absent_lanes.push(finding.with(witness));
+            work.of_reruns.push(finding.with(witness));
         }
     }
     work
@@ -53,6 +70,11 @@ fn run_once(assignment: &Assignment, stack: Option<&Stack<Pause>>) -> (Work, Vec
     let cluster = Cluster::new(assignment);
     let stack = stack.ok_or_else(|| Stop::Fault(cluster.finding(Cause::NoResources).into()));
     let stop = stack.and_then(|stack| take_turns(&cluster, assignment, stack)).err();
+    let unseen = Vec::from_iter(cluster.blocks.iter().flat_map(|block| block.raw_shared.names()));
+    let may_run_backwards = !(cluster.launch.is_repeatable() && unseen.is_empty())
+        && !cluster.depends_on_order.get()
+        && cluster.watch.as_ref().is_some_and(|watch| watch.borrow().is_complete)
+        && cluster.checker.as_ref().is_some_and(|checker| checker.borrow().found.is_empty());
     let Cluster { launch, nth, journal, checker, recorder, used_atomics, absent_reads, .. } =
         cluster;
     let work = Work {
@@ -62,7 +84,9 @@ fn run_once(assignment: &Assignment, stack: Option<&Stack<Pause>>) -> (Work, Vec
         profile: recorder.map(|recorder| recorder.into_inner().finish(launch, nth)),
         used_atomics: used_atomics.get(),
         stop,
-        absent_lanes: Vec::new(),
+        of_reruns: Vec::new(),
+        unseen,
+        may_run_backwards,
     };
     (work, absent_reads.into_inner())
 }
@@ -81,7 +105,8 @@ fn take_turns(
 ) -> Result<(), Stop> {
     let start = Instant::now();
     let mut tasks = VecDeque::with_capacity(cluster.threads());
-    for id in 0..cluster.threads() {
+    for nth in 0..cluster.threads() {
+        let id = if assignment.is_backwards { cluster.threads() - 1 - nth } else { nth };
         cluster.pulse.resume(id, None);
         // SAFETY: the scheduler is no fiber, and only a running thread reaches its `Thread`.
         let turn = unsafe { stack.start(move |yielder| run(&Thread::new(cluster, id, yielder))) };
@@ -103,7 +128,8 @@ fn take_turns(
             tasks.extend(after_turn(cluster, id, unsafe { fiber.resume() })?);
         }
         if cluster.progress.get() == progress {
-            let waits: Vec<_> = tasks.iter().map(|task| (task.id, task.wait)).collect();
+            let mut waits: Vec<_> = tasks.iter().map(|task| (task.id, task.wait)).collect();
+            waits.sort_by_key(|&(id, _)| id);
             return Err(Stop::Fault(Box::new(stall::explain(cluster, &waits))));
         }
     }
@@ -119,6 +145,10 @@ fn run(thread: &Thread) {
 /// Kept out of `run`, whose frame is copied at every pause.
 #[inline(never)]
 fn end(thread: &Thread) {
+    thread.look_at_raw_memory();
+    thread.block.rendezvous.warps[thread.rank / WARP_SIZE]
+        .ended
+        .update(|it| it | 1 << thread.lane());
     thread.block.ended_threads.update(|count| count + 1);
     thread.record(|recorder| recorder.end_thread(thread.as_lane()));
     thread.check_visits();

@@ -1,7 +1,7 @@
 //! The CPU threads that run a wave of clusters, and the watch that is kept on them.
 //!
 //! A loop that calls no instruction never gives the emulator a chance to stop it. Its CPU thread is
-//! left behind as a *straggler*. It writes only to its own journal, and keeps its buffers alive.
+//! left behind as a *straggler*. It writes only to its journal or its copies, and keeps its buffers alive.
 //! Each [`Memory`](crate::Memory) knows of it, and keeps the host from racing with it.
 
 use std::sync::Arc;
@@ -11,9 +11,8 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use crate::assignment::{Assignment, Pulse, State};
+use crate::assignment::{Assignment, Flags, Pulse, State};
 use crate::fiber::Stack;
-use crate::memory::Straggler;
 use crate::pause::{Pause, Stop};
 use crate::schedule::{self, Work};
 use crate::{Cause, Finding, Launch, Settings, Witness, panics};
@@ -35,6 +34,7 @@ pub struct WorkerPool<'a> {
     pub workers: usize,
     launch: &'a Arc<Launch>,
     settings: &'a Settings,
+    flags: Arc<Flags>,
     /// Made for each launch, so that what a kernel prints goes to the test that launched it. They
     /// are not rayon's: a kernel that waited in rayon could have another started on its stack.
     threads: Vec<Sender<(Arc<Wave>, Results)>>,
@@ -43,6 +43,7 @@ pub struct WorkerPool<'a> {
 struct Wave {
     launch: Arc<Launch>,
     settings: Settings,
+    flags: Arc<Flags>,
     clusters: Vec<u64>,
     next: AtomicUsize,
     /// Work from this position on is of no use, because an earlier cluster has stopped.
@@ -54,7 +55,7 @@ impl<'a> WorkerPool<'a> {
     pub fn new(launch: &'a Arc<Launch>, settings: &'a Settings, clusters: u64) -> Self {
         panics::install_hook();
         let workers = (rayon::current_num_threads() as u64).min(clusters).max(1) as usize;
-        Self { workers, launch, settings, threads: Vec::new() }
+        Self { workers, launch, settings, flags: Arc::default(), threads: Vec::new() }
     }
 
     /// The work of `clusters`, up to the first that stopped or must be run again. `None` if no
@@ -67,7 +68,15 @@ impl<'a> WorkerPool<'a> {
         let pulses = (0..workers).map(|_| Pulse::default()).collect();
         let (launch, settings) = (self.launch.clone(), self.settings.clone());
         let (next, end) = (0.into(), clusters.len().into());
-        let wave = Arc::new(Wave { launch, settings, clusters, next, end, pulses });
+        let wave = Arc::new(Wave {
+            launch,
+            settings,
+            flags: self.flags.clone(),
+            clusters,
+            next,
+            end,
+            pulses,
+        });
 
         let (sender, receiver) = mpsc::channel();
         for (thread, results) in self.threads.iter().zip(vec![sender; workers]) {
@@ -120,7 +129,9 @@ impl Wave {
                 is_next_in_order: position == 0,
                 is_wanted: &is_wanted,
                 pulse,
+                flags: &self.flags,
                 stand_in: None,
+                is_backwards: false,
             };
             let work = schedule::run_cluster(&assignment, stack);
             *pulse.state() = State::Between;
@@ -166,12 +177,7 @@ impl Wave {
     /// A worker holds its wave until it is done with it.
     fn note_stragglers(self: &Arc<Self>) {
         for argument in &self.launch.arguments {
-            let (kernel, role) = (self.launch.kernel, argument.role);
-            argument.memory.add_straggler(Straggler {
-                kernel,
-                role,
-                alive: Arc::<Self>::downgrade(self),
-            });
+            argument.memory.add_straggler(Arc::<Self>::downgrade(self));
         }
     }
 

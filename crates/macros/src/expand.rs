@@ -55,7 +55,8 @@ fn checked_function(Kernel { function, .. }: &Kernel) -> TokenStream {
 
 /// A braced struct lives in the type namespace alone, so it can share the function's name.
 fn descriptor(kernel: &Kernel) -> TokenStream {
-    let device = quote!(::warpsmith_device::kernel);
+    let root = kernel.dialect.device();
+    let device = quote!(#root::kernel);
     let (name, visibility) = (&kernel.function.sig.ident, &kernel.function.vis);
     let Options { arch: (_, arch), block, cluster, .. } = &kernel.options;
     let arch = format_ident!("{arch}");
@@ -63,7 +64,8 @@ fn descriptor(kernel: &Kernel) -> TokenStream {
     let cluster = cluster.as_ref().map_or(quote!(1), |cluster| quote!(#cluster));
 
     let (mut passed, mut shared, mut arguments) = (Vec::new(), Vec::new(), Vec::new());
-    for Param { name, ty, is_shared, .. } in &kernel.params {
+    let mut slices = 0u32;
+    for param @ Param { name, ty, is_shared, .. } in &kernel.params {
         if *is_shared {
             let index = shared.len();
             shared.push(quote!(#device::SharedVariable::of::<#ty>(#name)));
@@ -72,19 +74,25 @@ fn descriptor(kernel: &Kernel) -> TokenStream {
             });
         } else {
             let index = Index::from(passed.len());
-            passed.push(ty);
-            arguments.push(quote!(#device::Param::from_raw(raw.#index)));
+            slices |= u32::from(kernel.splits(param)) << passed.len();
+            passed.push(passed_type(kernel, param));
+            arguments.push(match kernel.copies(param) {
+                true => quote!(raw.#index),
+                false => quote!(#device::Param::from_raw(raw.#index)),
+            });
         }
     }
 
     let params = kernel.params.iter().filter(|param| !param.is_shared);
     let checks = params.clone().enumerate().map(|(index, Param { ty, is_reference, .. })| {
+        let passed_type = &passed[index];
         let (is_last, may_borrow) = (index + 1 == passed.len(), *is_reference || !kernel.is_safe());
-        quote_spanned!(ty.span()=> const _: () = #device::check_param::<#ty>(#is_last, #may_borrow);)
+        quote_spanned!(ty.span()=> const _: () = #device::check_param::<#passed_type>(#is_last, #may_borrow);)
     });
     let names = params.map(|param| &param.name);
     let body = if kernel.needs_call_check() { quote!(Self::body) } else { quote!(#name) };
     let safe = kernel.is_safe().then(|| quote!(unsafe impl #device::SafeKernel for #name {}));
+    let location = quote_spanned!(name.span()=> ::core::panic::Location::caller());
     let doc = format!("Names the kernel [`{name}()`] in a launch.");
     quote! {
         #[doc = #doc]
@@ -104,7 +112,13 @@ fn descriptor(kernel: &Kernel) -> TokenStream {
             type Params = (#(#passed,)*);
             type Raw = (#(<#passed as #device::Param>::Raw,)*);
 
-            ::warpsmith_device::thread_main! {
+            const SLICES: u32 = #slices;
+
+            fn location() -> &'static ::core::panic::Location<'static> {
+                #location
+            }
+
+            #root::thread_main! {
                 #[allow(unused_unsafe, unused_variables)]
                 unsafe fn run_thread(raw: Self::Raw) {
                     unsafe { #body(#(#arguments),*) }
@@ -116,15 +130,27 @@ fn descriptor(kernel: &Kernel) -> TokenStream {
     }
 }
 
+fn passed_type(kernel: &Kernel, param @ Param { ty, .. }: &Param) -> TokenStream {
+    let root = kernel.dialect.device();
+    if kernel.copies(param) { quote!(#root::raw::Copied<#ty>) } else { quote!(#ty) }
+}
+
 fn entry(kernel: &Kernel) -> TokenStream {
     let name = &kernel.function.sig.ident;
     let Options { arch: (arch, _), block, blocks_per_sm, cluster, dependent_launch } =
         &kernel.options;
-    let params = kernel.params.iter().filter(|param| !param.is_shared).enumerate();
-    let params = params.map(|(index, Param { ty, .. })| {
-        let name = format_ident!("param_{index}");
-        quote!(#name: #ty)
-    });
+    let (root, mut params, mut raw) = (kernel.dialect.device(), Vec::new(), Vec::new());
+    for param in kernel.params.iter().filter(|param| !param.is_shared) {
+        let [first, second] = [0, 1].map(|nth| format_ident!("param_{}", params.len() + nth));
+        if kernel.splits(param) {
+            params.extend([quote!(#first: usize), quote!(#second: usize)]);
+            raw.push(quote!(#root::kernel::RawVector { address: #first, len: #second }));
+        } else {
+            let ty = passed_type(kernel, param);
+            params.push(quote!(#first: #ty));
+            raw.push(quote!(#first));
+        }
+    }
     let directives = [
         block.as_ref().map(|block| quote!(".maxntid" = (#block).count())),
         blocks_per_sm.as_ref().map(|count| quote!(".minnctapersm" = #count)),
@@ -135,7 +161,7 @@ fn entry(kernel: &Kernel) -> TokenStream {
     // The CPU has no entry point, but a constant that is named only here must not look unused.
     let used = blocks_per_sm.as_ref().map(|count| quote!(const _: u32 = #count;));
     quote! {
-        ::warpsmith_device::ptx_entry!(#arch, #name(#(#params),*), [#(#directives),*], [#note]);
+        #root::ptx_entry!(#arch, #name(#(#params),*) => (#(#raw,)*), [#(#directives),*], [#note]);
         #used
     }
 }

@@ -1,10 +1,14 @@
-//! The `#[kernel]` attribute and `#[derive(Param)]`. Import them from `warpsmith_device::prelude`.
+//! The `#[kernel]` attribute, and the others of a kernel crate. Import them from `warpsmith_device::prelude`.
 
+mod body;
 mod derive;
 mod expand;
 mod parse;
+mod statics;
 
+use parse::Dialect;
 use proc_macro::TokenStream;
+use quote::ToTokens;
 
 /// Turns a function into a GPU kernel.
 ///
@@ -26,9 +30,61 @@ use proc_macro::TokenStream;
 /// cluster.
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, function: TokenStream) -> TokenStream {
-    parse::Kernel::parse(options.into(), function.into())
-        .map_or_else(syn::Error::into_compile_error, |kernel| expand::expand(&kernel))
-        .into()
+    kernel_in(Dialect::Ours, options, function)
+}
+
+/// Marks a function that kernels call, so that the emulator follows its branches and `core`'s fences in it
+/// as it does a kernel's. It changes nothing on a GPU.
+#[proc_macro_attribute]
+pub fn device_fn(_: TokenStream, function: TokenStream) -> TokenStream {
+    device_fn_in(Dialect::Ours, function)
+}
+
+/// Says where a static lives, as in Rust-CUDA.
+///
+/// | space | the static is |
+/// |---|---|
+/// | `shared` | one for each block, which starts out holding leftovers |
+/// | `global`, `constant` | one for the whole device, in global memory |
+#[proc_macro_attribute]
+pub fn address_space(space: TokenStream, item: TokenStream) -> TokenStream {
+    finish(statics::expand(space.into(), item.into(), &Dialect::Ours.device()))
+}
+
+/// Rust-CUDA's `#[kernel]`. It is warpsmith's, but a parameter may be of any type that can be copied, and
+/// the entry point takes a slice as an address and a length.
+#[proc_macro_attribute]
+pub fn cuda_std_kernel(options: TokenStream, function: TokenStream) -> TokenStream {
+    kernel_in(Dialect::CudaStd, options, function)
+}
+
+/// Rust-CUDA's `#[gpu_only]`. Here the function also runs in the emulator, as a `#[device_fn]`.
+#[proc_macro_attribute]
+pub fn cuda_std_gpu_only(_: TokenStream, function: TokenStream) -> TokenStream {
+    device_fn_in(Dialect::CudaStd, function)
+}
+
+/// Says where a static lives: `shared` for one in each block, or else `global` or `constant`.
+#[proc_macro_attribute]
+pub fn cuda_std_address_space(space: TokenStream, item: TokenStream) -> TokenStream {
+    finish(statics::expand(space.into(), item.into(), &Dialect::CudaStd.device()))
+}
+
+fn kernel_in(dialect: Dialect, options: TokenStream, function: TokenStream) -> TokenStream {
+    finish(
+        parse::Kernel::parse(dialect, options.into(), function.into())
+            .map(|it| expand::expand(&it)),
+    )
+}
+
+fn device_fn_in(dialect: Dialect, function: TokenStream) -> TokenStream {
+    finish(syn::parse(function).and_then(|mut function| {
+        body::rewrite(&mut function, &dialect.device()).map(|()| function.into_token_stream())
+    }))
+}
+
+fn finish(result: syn::Result<proc_macro2::TokenStream>) -> TokenStream {
+    result.unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 /// Lets a kernel take a struct by value.
@@ -38,5 +94,5 @@ pub fn kernel(options: TokenStream, function: TokenStream) -> TokenStream {
 /// all the memory that it lends.
 #[proc_macro_derive(Param)]
 pub fn param(item: TokenStream) -> TokenStream {
-    syn::parse(item).and_then(derive::param).unwrap_or_else(syn::Error::into_compile_error).into()
+    finish(syn::parse(item).and_then(derive::param))
 }

@@ -1,7 +1,7 @@
 //! Reads a kernel's options and signature.
 
 use proc_macro2::{Span, TokenStream};
-use quote::ToTokens;
+use quote::{ToTokens, quote};
 use syn::parse::Parser;
 use syn::{Error, Expr, FnArg, ItemFn, Lifetime, LitStr, Pat, PatType, Result, ReturnType, Type};
 
@@ -10,7 +10,25 @@ const ARCHES: [(&str, &str); 3] = [("sm_75", "Sm75"), ("sm_80", "Sm80"), ("sm_90
 /// The longest tuple of arguments that the runtime takes.
 const MAX_PARAMS: usize = 32;
 
+/// Which crate the macro was imported from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Dialect {
+    Ours,
+    CudaStd,
+}
+
+impl Dialect {
+    /// The path of the device crate.
+    pub fn device(self) -> TokenStream {
+        match self {
+            Self::Ours => quote!(::warpsmith_device),
+            Self::CudaStd => quote!(::cuda_std::warpsmith_device),
+        }
+    }
+}
+
 pub struct Kernel {
+    pub dialect: Dialect,
     /// The function as written, less its `#[shared]` marks.
     pub function: ItemFn,
     pub params: Vec<Param>,
@@ -35,7 +53,7 @@ pub struct Options {
 }
 
 impl Kernel {
-    pub fn parse(options: TokenStream, function: TokenStream) -> Result<Self> {
+    pub fn parse(dialect: Dialect, options: TokenStream, function: TokenStream) -> Result<Self> {
         let mut function: ItemFn = syn::parse2(function)?;
         let signature = &mut function.sig;
         if !signature.generics.params.is_empty() {
@@ -47,6 +65,12 @@ impl Kernel {
             return Err(Error::new_spanned(ty, message));
         }
         let is_safe = signature.unsafety.is_none();
+        if is_safe && dialect == Dialect::CudaStd {
+            return Err(Error::new_spanned(
+                &signature.ident,
+                "a kernel for `cuda_std` is an `unsafe fn`",
+            ));
+        }
         let params = signature.inputs.iter_mut().map(|input| match input {
             FnArg::Typed(param) => Param::take_from(param, is_safe),
             FnArg::Receiver(receiver) => {
@@ -61,11 +85,22 @@ impl Kernel {
             );
             return Err(Error::new_spanned(&extra.ty, message));
         }
-        Ok(Self { function, params, options: Options::parse(options)? })
+        crate::body::rewrite(&mut function, &dialect.device())?;
+        Ok(Self { dialect, function, params, options: Options::parse(options)? })
     }
 
     pub fn is_safe(&self) -> bool {
         self.function.sig.unsafety.is_none()
+    }
+
+    /// Whether the entry point takes this parameter as an address and a length.
+    pub fn splits(&self, param: &Param) -> bool {
+        self.dialect == Dialect::CudaStd && param.is_slice()
+    }
+
+    /// Whether this parameter crosses as the bytes of whatever type it has.
+    pub fn copies(&self, param: &Param) -> bool {
+        self.dialect == Dialect::CudaStd && !param.is_slice() && !matches!(param.ty, Type::Ptr(_))
     }
 
     /// Whether safe code could call it from a launch that it was not written for.
@@ -75,6 +110,10 @@ impl Kernel {
 }
 
 impl Param {
+    fn is_slice(&self) -> bool {
+        matches!(&self.ty, Type::Reference(it) if matches!(*it.elem, Type::Slice(_)))
+    }
+
     fn take_from(param: &mut PatType, is_safe: bool) -> Result<Self> {
         let is_shared = param.attrs.extract_if(.., |a| a.path().is_ident("shared")).count() > 0;
         let name = match &*param.pat {

@@ -7,6 +7,7 @@ use std::ffi::c_void;
 
 use bytemuck::Pod;
 use warpsmith_device::kernel::{Param, Plain, RawMatrix, RawVector};
+use warpsmith_device::raw::Copied;
 use warpsmith_device::{Matrix, MatrixMut, Vector, VectorMut};
 use warpsmith_emulator::Role;
 
@@ -49,6 +50,17 @@ impl Loan<'_> {
 // SAFETY: it names no memory.
 #[diagnostic::do_not_recommend]
 unsafe impl<T: Plain> Arg<T> for T {
+    fn to_raw(&self) -> Self {
+        *self
+    }
+
+    fn loan(&self) -> Option<Loan<'_>> {
+        None
+    }
+}
+
+// SAFETY: only an `unsafe` kernel has such a parameter, and its launch vouches for the value.
+unsafe impl<T: Copy + Send + Sync + 'static> Arg<Copied<T>> for T {
     fn to_raw(&self) -> Self {
         *self
     }

@@ -122,7 +122,7 @@ impl<T: Pod> Buffer<T> {
         Ok(DeviceMatrix { buffer: self, rows, cols })
     }
 
-    fn check_len(&self, other: u128) -> Result<()> {
+    pub(crate) fn check_len(&self, other: u128) -> Result<()> {
         let fits = other == self.len as u128;
         if fits { Ok(()) } else { Err(Error::WrongLength { buffer: self.len, other }) }
     }

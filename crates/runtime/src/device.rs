@@ -2,7 +2,6 @@
 
 use std::ffi::c_void;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use bytemuck::Pod;
 use cust::stream::Stream;
@@ -12,11 +11,12 @@ use warpsmith_device::{Dim3, Launch};
 
 use crate::args::Loan;
 use crate::emulator::HostMemory;
-use crate::gpu::{Arguments, BusTimes, Gpu, GpuMemory, Marker, Modules, Occupancy};
+use crate::gpu::{Arguments, BusTimes, Gpu, GpuMemory, Modules, Occupancy};
 use crate::memory::Memory;
 use crate::pool::Pool;
 use crate::{
-    Args, Buffer, Bytes, Card, DeviceMatrix, EmulatorOptions, Error, GpuInfo, Ptx, Result,
+    Args, Buffer, Bytes, Card, DeviceMatrix, EmulatorOptions, Error, Event, GpuInfo, Lap, Ptx,
+    Result, Stopwatch, Timing,
 };
 use crate::{emulator, limits};
 
@@ -26,6 +26,7 @@ use crate::{emulator, limits};
 #[derive(Clone)]
 pub struct Device {
     pool: Option<Arc<Pool>>,
+    stopwatch: Option<Stopwatch>,
     backend: Backend,
 }
 
@@ -54,13 +55,31 @@ impl Device {
     }
 
     fn of(gpu: &Arc<Gpu>, modules: Modules) -> Self {
-        Self { pool: None, backend: Backend::Gpu { modules: Arc::new(modules), gpu: gpu.clone() } }
+        Self {
+            pool: None,
+            stopwatch: None,
+            backend: Backend::Gpu { modules: Arc::new(modules), gpu: gpu.clone() },
+        }
     }
 
     /// The same device, for short-lived buffers. The memory of one that is dropped is kept for the
     /// next, which on a GPU spares both a wait and a call to the driver.
     pub fn with_pool(&self) -> Self {
-        Self { pool: Some(Arc::default()), backend: self.backend.clone() }
+        Self { pool: Some(Arc::default()), ..self.clone() }
+    }
+
+    /// The same device, with each launch timed.
+    pub fn with_stopwatch(&self) -> (Self, Stopwatch) {
+        let stopwatch = Stopwatch::default();
+        (Self { stopwatch: Some(stopwatch.clone()), ..self.clone() }, stopwatch)
+    }
+
+    /// Another stream of the same GPU, whose work may run beside this one's. A buffer belongs to one
+    /// stream at a time, so no two can race for it: see [`Buffer::move_to`].
+    pub fn new_stream(&self) -> Result<Self> {
+        let Backend::Gpu { modules, gpu } = &self.backend else { return Ok(self.clone()) };
+        let gpu = Arc::new(Gpu::open(gpu.info.ordinal, None)?);
+        Ok(Self { stopwatch: self.stopwatch.clone(), ..Self::of(&gpu, modules.for_another(&gpu)) })
     }
 
     /// Frees what [`with_pool`](Self::with_pool) has kept.
@@ -82,7 +101,7 @@ impl Device {
 
     /// The emulator, set up otherwise than by default.
     pub fn emulator_with(options: EmulatorOptions) -> Self {
-        Self { pool: None, backend: Backend::Emulator(options) }
+        Self { pool: None, stopwatch: None, backend: Backend::Emulator(options) }
     }
 
     /// This GPU, with the same buffers and queue, running `ptx`, which is for `arch`, as its
@@ -244,26 +263,48 @@ impl Device {
         launch: Launch,
         args: impl Args<K::Params, Raw = K::Raw>,
     ) -> Result<()> {
-        fn for_driver<P, A: Args<P, Raw: 'static>>(_: &A, raw: A::Raw) -> Arguments {
-            Arguments::new(raw, A::pointers)
+        // SAFETY: the caller's promise.
+        unsafe { self.launch_with_shared::<K>(launch, 0, args) }
+    }
+
+    /// Like [`launch_unchecked`](Self::launch_unchecked), with so many `bytes` of
+    /// [dynamic shared memory](warpsmith_device::raw::dynamic_shared) for each block.
+    ///
+    /// # Safety
+    /// As for that.
+    pub unsafe fn launch_with_shared<K: Kernel>(
+        &self,
+        launch: Launch,
+        bytes: u32,
+        args: impl Args<K::Params, Raw = K::Raw>,
+    ) -> Result<()> {
+        fn pointers_of<P, A: Args<P>>(_: &A) -> fn(&mut A::Raw) -> Vec<*mut c_void> {
+            A::pointers
         }
+        let pointers = pointers_of(&args);
         let (raw, loans) = (args.to_raw(), args.loans());
-        self.check_launch(&K::INFO, launch, &loans)?;
+        self.check_launch(&K::INFO, (launch, bytes), &loans)?;
         if launch.grid.count() == 0 {
             return Ok(());
         }
         // SAFETY: `Args` vouches for the raw forms, and the caller for the kernel's conditions.
-        unsafe {
+        let queue = || unsafe {
             match &self.backend {
-                Backend::Gpu { modules, .. } => {
-                    modules.launch(&K::INFO, launch, for_driver(&args, raw))
-                }
+                Backend::Gpu { modules, .. } => modules.launch(
+                    &K::INFO,
+                    (launch, bytes),
+                    Arguments::new(raw, pointers).with_slices(K::SLICES),
+                ),
                 Backend::Emulator(options) => {
                     let buffers = loans.iter().map(|loan| loan.as_ref()?.on_host());
-                    emulator::launch::<K>(options, launch, raw, buffers)
+                    emulator::launch::<K>(options, (launch, bytes), (raw, pointers), buffers)
                 }
             }
-        }
+        };
+        let Some(stopwatch) = &self.stopwatch else { return queue() };
+        let bytes = Bytes(loans.iter().flatten().map(|loan| loan.memory.len() as u128).sum());
+        stopwatch.add(Lap { kernel: K::INFO, launch, bytes, timing: self.time(queue)? });
+        Ok(())
     }
 
     /// Calls `queue`, and only then hands its launches to the driver. If they were
@@ -284,7 +325,7 @@ impl Device {
     fn check_launch(
         &self,
         kernel: &KernelInfo,
-        launch: Launch,
+        (launch, dynamic_bytes): (Launch, u32),
         loans: &[Option<Loan>],
     ) -> Result<()> {
         for (name, loan) in kernel.params.iter().zip(loans) {
@@ -298,7 +339,7 @@ impl Device {
         }
         let card = self.card();
         card.map_or(Ok(()), |card| card.check_runs(kernel.name, kernel.arch))?;
-        limits::check_launch(kernel, launch, card).inspect_err(|error| {
+        limits::check_launch(kernel, (launch, dynamic_bytes), card).inspect_err(|error| {
             if let Backend::Emulator(options) = &self.backend {
                 options.note_refusal(error);
             }
@@ -310,16 +351,26 @@ impl Device {
         self.as_gpu().map_or(Ok(()), |gpu| gpu.synchronize())
     }
 
+    /// An event that happens once the work queued so far is done.
+    pub fn record(&self) -> Result<Event> {
+        Event::record(self.as_gpu())
+    }
+
+    /// Has the work that is queued from now on wait for an `event` of another stream. On a GPU, the host
+    /// does not wait.
+    pub fn wait_for(&self, event: &Event) -> Result<()> {
+        match (self.as_gpu(), event.marker()) {
+            (Some(gpu), Some(marker)) => marker.hold_up(gpu),
+            _ => event.wait(),
+        }
+    }
+
     /// Times the work that `queue` queues: by the GPU's own clock, or for the emulator the host's.
     /// It does not wait, so several timings can be queued with no idle GPU between them.
     pub fn time<E: From<Error>>(&self, queue: impl FnOnce() -> Result<(), E>) -> Result<Timing, E> {
-        let Some(gpu) = self.as_gpu() else {
-            let start = Instant::now();
-            return queue().map(|()| Timing(Clock::Host(start.elapsed())));
-        };
-        let start = Marker::record(gpu)?;
+        let start = self.record()?;
         queue()?;
-        Ok(Timing(Clock::Gpu { start, end: Marker::record(gpu)? }))
+        Ok(Timing { start, end: self.record()? })
     }
 
     fn has(&self, memory: &Memory) -> bool {
@@ -343,22 +394,14 @@ impl<T: Pod> Buffer<T> {
     pub fn is_on(&self, device: &Device) -> bool {
         device.has(&self.memory)
     }
-}
 
-/// The time that some queued work takes.
-pub struct Timing(Clock);
-
-enum Clock {
-    Gpu { start: Marker, end: Marker },
-    Host(Duration),
-}
-
-impl Timing {
-    /// Waits for the work to end, and returns how long it took.
-    pub fn wait(&self) -> Result<Duration> {
-        match &self.0 {
-            Clock::Gpu { start, end } => end.time_since(start),
-            Clock::Host(duration) => Ok(*duration),
-        }
+    /// Hands it to another [stream](Device::new_stream), whose later work waits for all that its own has
+    /// queued. One that is pooled or borrowed, or is for another card, is copied through the host.
+    pub fn move_to(mut self, device: &Device) -> Result<Self> {
+        let has_moved = match (&mut self.memory, device.as_gpu()) {
+            (Memory::Gpu(memory), Some(gpu)) => memory.move_to(gpu)?,
+            (memory, _) => device.has(memory),
+        };
+        if has_moved { Ok(self) } else { device.upload(&self.to_vec()?) }
     }
 }

@@ -60,8 +60,8 @@ pub enum Error {
     ForeignMemory,
     #[error("the stream is not one of the primary context of GPU {ordinal}")]
     ForeignStream { ordinal: u32 },
-    #[error("a thread of `{kernel}` that was given up on may still use this buffer")]
-    HeldByStraggler { kernel: &'static str },
+    #[error("one event is of a GPU, and the other of the emulator")]
+    ForeignEvent,
     #[error(transparent)]
     Fault(#[from] Box<Finding>),
     /// The GPU stopped a kernel that did not panic, for instance at an illegal address.
@@ -106,7 +106,7 @@ impl Error {
             Self::ForeignStream { .. } => {
                 "make the stream after `cust::context::Context::new` for that GPU"
             }
-            Self::HeldByStraggler { .. } => "end the loop in that kernel, or use another buffer",
+            Self::ForeignEvent => "record both on streams of one device",
             Self::Fault(fault) => fault.cause.help(),
             Self::Crash(_) => {
                 "run it in the emulator, or under compute-sanitizer, to find the line"

@@ -23,10 +23,14 @@ pub fn check_block(kernel: &'static str, block: Dim3) -> Result<()> {
 }
 
 /// With no `card`, the limits are those of the architecture that the kernel names.
-pub fn check_launch(kernel: &KernelInfo, launch: Launch, card: Option<&GpuInfo>) -> Result<()> {
+pub fn check_launch(
+    kernel: &KernelInfo,
+    (launch, dynamic_bytes): (Launch, u32),
+    card: Option<&GpuInfo>,
+) -> Result<()> {
     let Launch { grid, block } = launch;
     check_block(kernel.name, block)?;
-    let shared_bytes = kernel.shared_bytes();
+    let shared_bytes = kernel.shared_bytes().max(dynamic_bytes);
     let most_shared =
         card.map_or_else(|| card_of(kernel.arch).info().shared_bytes, |card| card.shared_bytes);
     let reason = if let Some(required) = kernel.block.filter(|&required| required != block) {
@@ -37,6 +41,8 @@ pub fn check_launch(kernel: &KernelInfo, launch: Launch, card: Option<&GpuInfo>)
         format!("a cluster has 1 to {MAX_CLUSTER} blocks, not {}", kernel.cluster)
     } else if !grid.x.is_multiple_of(kernel.cluster) {
         format!("a grid of {grid} does not divide into clusters of {}", kernel.cluster)
+    } else if dynamic_bytes > 0 && !kernel.shared.is_empty() {
+        "it has `#[shared]` parameters, so it can have no dynamic shared memory".to_owned()
     } else if shared_bytes > most_shared {
         let on =
             card.map_or(format!("with `arch = {:?}`", kernel.arch.name()), |it| format!("on {it}"));

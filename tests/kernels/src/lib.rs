@@ -2,6 +2,8 @@
 #![no_std]
 
 pub mod broken;
+pub mod cooperation;
+pub mod core_operations;
 pub mod floats;
 pub mod instructions;
 pub mod params;

@@ -38,7 +38,6 @@ pub fn barrier_between_branches(
 /// Adds up every scalar, which goes wrong if one is passed at the wrong width or offset.
 #[kernel]
 pub fn mixed_scalars(a: u8, b: f64, c: i16, d: u64, e: f32, f: i8, out: VectorMut<f64>) {
-    warpsmith_device::println!("mixed_scalars got {a}, {b}, {c}, {d}, {e} and {f}");
     out.set(0, f64::from(a) + b + f64::from(c) + d as f64 + f64::from(e) + f64::from(f));
 }
 

@@ -3,6 +3,8 @@
 mod directives;
 mod item;
 mod names;
+mod remainder;
+mod shared_statics;
 #[cfg(test)]
 mod tests;
 
@@ -22,7 +24,8 @@ pub struct Module {
 
 impl Module {
     pub fn from_compiler(assembly: &str) -> Self {
-        names::settle(item::parse(&directives::hoist(assembly)))
+        let assembly = shared_statics::declare(&remainder::make_exact(assembly));
+        names::settle(item::parse(&directives::hoist(&assembly)))
     }
 
     /// Joins texts that a `Module` wrote. What several of them hold is kept once.
@@ -57,6 +60,16 @@ impl Module {
             let function = self.used_by([kernel], |_| true).into_iter().find(is_undefined)?;
             Some((&*kernel.name, &*function.name))
         })
+    }
+
+    /// The statics that the kernels use, each as its path with `_` for `::`.
+    pub fn statics(&self) -> Vec<&str> {
+        let variables = self.all(Kind::Variable).filter(|item| !item.name.starts_with("anonymous"));
+        fn path(item: &Item) -> Option<&str> {
+            let name = item.name.trim_end_matches('_');
+            if item.is_public() { None } else { Some(name.rsplit_once('_')?.0) }
+        }
+        variables.filter_map(path).collect()
     }
 
     fn all(&self, kind: Kind) -> impl Iterator<Item = &Item> {

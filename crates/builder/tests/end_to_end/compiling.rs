@@ -18,6 +18,8 @@ pub fn cases() -> Vec<Trial> {
         an_ordinary_error_is_shown_once_with_its_line,
         an_error_for_the_gpu_alone_is_shown_with_its_line,
         a_function_that_the_gpu_lacks_is_named,
+        a_cast_that_llvm_lacks_has_its_line_named,
+        a_static_mut_must_say_where_it_lives,
     ]
 }
 
@@ -108,6 +110,31 @@ fn a_function_that_the_gpu_lacks_is_named(project: &Project) {
     let call = r#"{ unsafe extern "C" { safe fn getpid() -> u32; } getpid() }"#;
     project.replace(KERNEL_FILE, "12345_u32", call);
     project.fails(Rustc::Real, "", &["calls `getpid`, which is not defined for the GPU"]);
+}
+
+fn a_cast_that_llvm_lacks_has_its_line_named(project: &Project) {
+    project.replace(KERNEL_FILE, "12345_u32", "(f32::from_bits(x) as u128 >> 70) as u32");
+    project.fails(Rustc::Real, "", &["kernels/src/lib.rs:6:", "a cast from a float to `i128`"]);
+}
+
+fn a_static_mut_must_say_where_it_lives(project: &Project) {
+    const STATIC: &str = "static mut SEEN: [u32; 4] = [0; 4];";
+    let use_of_it = "unsafe { SEEN[x as usize % 4] += 1; SEEN[0] }";
+    project.replace(KERNEL_FILE, "12345_u32", &format!("{{ {STATIC} {use_of_it} }}"));
+    project.fails(Rustc::Real, "", &["lib.rs:6:", "all blocks would share", "`#[shared]`"]);
+    project.replace(KERNEL_FILE, STATIC, "");
+    project.replace(KERNEL_FILE, "#[kernel]", &format!("{STATIC}\n#[kernel]"));
+    project.fails(
+        Rustc::Real,
+        "",
+        &["src/lib.rs:4: all blocks would share the `static mut` `SEEN`"],
+    );
+    project.replace(
+        KERNEL_FILE,
+        STATIC,
+        &format!("#[warpsmith_device::address_space(shared)]\n{STATIC}"),
+    );
+    assert!(project.succeeds(Rustc::Real, "").ptx.contains(".shared .align 4 .b8 kernels__SEEN"));
 }
 
 fn an_error_for_the_gpu_alone_is_shown_with_its_line(project: &Project) {

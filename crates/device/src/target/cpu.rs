@@ -130,11 +130,42 @@ pub use {
 
 pub fn fence_async_proxy() {}
 
-/// Prints a line in the emulator, as `std::println!` does. On a GPU it does nothing.
+#[doc(hidden)]
 #[macro_export]
-macro_rules! println {
-    ($($argument:tt)*) => {{
-        extern crate std;
-        std::println!($($argument)*)
+macro_rules! shared_static {
+    ($name:ident: $type:ty) => {
+        $crate::hooks::shared_static(
+            concat!(module_path!(), "::", stringify!($name), "_", line!()),
+            stringify!($name),
+            (::core::mem::size_of::<$type>(), ::core::mem::align_of::<$type>()),
+        )
+    };
+}
+
+macro_rules! update {
+    ($place:expr, $ptx:expr, $class:ident, $operands:tt, $update:expr) => {{
+        let update = |old| Self::to_ne_bytes($update(Self::from_ne_bytes(old)));
+        Self::from_ne_bytes(target::atomic($place, true, Some(update)))
     }};
+}
+
+macro_rules! atomic_load {
+    ($place:expr, $bits:literal, $class:ident) => {
+        Self::from_ne_bytes(target::atomic($place, true, None::<fn(_) -> _>))
+    };
+}
+
+macro_rules! atomic_store {
+    ($place:expr, $bits:literal, $class:ident, $value:expr) => {
+        _ = target::atomic($place, false, Some(|_| $value.to_ne_bytes()))
+    };
+}
+
+pub(crate) use {atomic_load, atomic_store, update};
+
+/// In global memory the L2 cache does this addition, and it flushes subnormals to zero.
+pub fn add_f32(place: Place, a: f32, b: f32) -> f32 {
+    let flushes = !matches!(place, Place::Shared(_));
+    let flush = |x: f32| if flushes && x.is_subnormal() { 0f32.copysign(x) } else { x };
+    flush(flush(a) + flush(b))
 }

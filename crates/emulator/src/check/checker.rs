@@ -1,8 +1,11 @@
 //! What is known of one cluster's memory.
 
+use rustc_hash::FxHashMap;
+
+use super::fences::Horizon;
 use super::found::Found;
 use super::shadow::Word;
-use super::stamp::WORD;
+use super::stamp::{Stamp, WORD};
 use crate::{Finding, Launch, SECTOR};
 
 /// The words in a sector.
@@ -19,6 +22,12 @@ pub struct Checker {
     /// For each sector of the journal, a bit for each byte that had a race.
     pub raced: Vec<u32>,
     pub found: Found,
+    pub has_fences: bool,
+    /// For each thread: what it knew of other clusters, from which time on.
+    pub horizons: FxHashMap<u16, Vec<(u32, Horizon)>>,
+    /// For a word of `global`: the accesses that a thread with such knowledge wrote over. They may have
+    /// been made with less.
+    pub displaced: FxHashMap<usize, Vec<Stamp>>,
 }
 
 impl Checker {
@@ -32,7 +41,17 @@ impl Checker {
             global: Vec::new(),
             raced: Vec::new(),
             found: Found::default(),
+            has_fences: false,
+            horizons: FxHashMap::default(),
+            displaced: FxHashMap::default(),
         }
+    }
+
+    /// Whether fences put an `old` access of another `cluster` before a `new` one of this.
+    pub fn orders(&self, (cluster, old): (u64, Stamp), new: Stamp) -> bool {
+        let Some(horizons) = self.horizons.get(&new.thread) else { return false };
+        let by_then = &horizons[..horizons.partition_point(|&(from, _)| from <= new.time)];
+        by_then.last().is_some_and(|(_, known)| known.covers(cluster, old.thread.into(), old.time))
     }
 
     /// Notes that the whole cluster has passed a barrier.

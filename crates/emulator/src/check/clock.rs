@@ -5,12 +5,40 @@
 
 use std::sync::Arc;
 
+use super::fences::{Fenced, Horizon, Times};
+
 /// For each agent, the time up to which its accesses are known to be over. The threads that leave a
 /// barrier share one, so a barrier costs time in proportion to the threads, and not to their square.
 #[derive(Clone, Default)]
-pub struct Clock(Option<Arc<[u32]>>);
+pub struct Clock {
+    times: Option<Times>,
+    /// Few kernels have fences.
+    fenced: Option<Arc<Fenced>>,
+}
 
 impl Clock {
+    pub fn of(times: Times) -> Self {
+        Self { times: Some(times), fenced: None }
+    }
+
+    pub fn with(self, fenced: Fenced) -> Self {
+        Self { fenced: Some(fenced.into()), ..self }
+    }
+
+    pub fn fenced(&self) -> Fenced {
+        self.fenced.as_deref().cloned().unwrap_or_default()
+    }
+
+    /// What it knows of other clusters, if anything.
+    #[inline]
+    pub fn acquired(&self) -> Option<&Horizon> {
+        Some(&self.fenced.as_ref()?.acquired).filter(|horizon| !horizon.is_empty())
+    }
+
+    pub fn shared_times(&self) -> Times {
+        self.times.clone().unwrap_or_default()
+    }
+
     #[inline]
     pub fn covers(&self, agent: usize, time: u32) -> bool {
         self.times().get(agent).is_some_and(|&known| time <= known)
@@ -22,6 +50,7 @@ impl Clock {
 
     pub fn is_same(&self, other: &Self) -> bool {
         std::ptr::eq(self.times(), other.times())
+            && self.fenced.as_ref().map(Arc::as_ptr) == other.fenced.as_ref().map(Arc::as_ptr)
     }
 
     pub fn joined(&self, other: &Self) -> Self {
@@ -33,7 +62,7 @@ impl Clock {
 
     #[inline]
     fn times(&self) -> &[u32] {
-        self.0.as_deref().unwrap_or_default()
+        self.times.as_deref().unwrap_or_default()
     }
 }
 
@@ -41,6 +70,7 @@ impl Clock {
 #[derive(Default)]
 pub struct Gathering {
     times: Vec<u32>,
+    fenced: Option<Fenced>,
     last_merged: Clock,
 }
 
@@ -50,6 +80,9 @@ impl Gathering {
             self.grow(clock.times().len());
             let pairs = self.times.iter_mut().zip(clock.times());
             pairs.for_each(|(ours, &theirs)| *ours = theirs.max(*ours));
+            if let Some(fenced) = &clock.fenced {
+                self.fenced.get_or_insert_default().join(fenced);
+            }
             self.last_merged = clock.clone();
         }
     }
@@ -60,7 +93,10 @@ impl Gathering {
     }
 
     pub fn clock(&self) -> Clock {
-        Clock(Some(self.times.as_slice().into()))
+        Clock {
+            times: Some(self.times.as_slice().into()),
+            fenced: self.fenced.clone().map(Arc::new),
+        }
     }
 
     fn grow(&mut self, len: usize) {

@@ -15,6 +15,10 @@ impl Found {
         self.0.into_iter().map(|(_, finding)| finding)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn add(&mut self, key: Key, finding: impl FnOnce() -> Finding) {
         match self.0.iter_mut().find(|(known, _)| *known == key) {
             Some((_, known)) => known.count += 1,

@@ -1,4 +1,5 @@
-//! Finds races between blocks. Nothing orders two blocks, so any two accesses that conflict do race.
+//! Finds races between blocks. Only [fences](super::fences) order two blocks, so without them any two
+//! accesses that conflict do race.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -11,12 +12,19 @@ use crate::{Cause, Finding, Launch, SECTOR, Space, Witness};
 
 /// What the clusters so far have done to each sector of the outputs.
 #[derive(Default)]
-pub struct Ledger(FxHashMap<usize, Box<Account>>);
+pub struct Ledger {
+    accounts: FxHashMap<usize, Box<Account>>,
+    has_fences: bool,
+}
+
+/// With fences, a word remembers no more accesses than this. They are the latest.
+const MOST_CLAIMS: usize = 256;
 
 /// Its masks have a bit for each byte, as a [`Sector`]'s do.
 #[derive(Default)]
 struct Account {
-    /// For each word, the first cluster that touched it in each way.
+    /// For each word, the first cluster that touched it in each way. With fences one cluster no longer
+    /// stands for the others, so those are kept too.
     claims: [Claims; WORDS],
     written: u32,
     order_matters: u32,
@@ -37,17 +45,25 @@ impl Ledger {
     ) -> impl Iterator<Item = Finding> + use<> {
         let mut found = Found::default();
         let shadows = checker.global.chunks(WORDS).zip(&checker.raced);
-        for (sector, (words, raced_inside)) in journal.sectors.iter().zip(shadows) {
-            let account = self.0.entry(sector.address).or_default();
+        self.has_fences |= checker.has_fences;
+        let of_a_series = if self.has_fences { usize::MAX } else { 1 };
+        for (place, (sector, (words, raced_inside))) in
+            journal.sectors.iter().zip(shadows).enumerate()
+        {
+            let account = self.accounts.entry(sector.address).or_default();
             account.enter_values(launch, sector);
             let Account { claims, raced, .. } = &mut **account;
             *raced |= raced_inside;
             for (nth, (word, claims)) in words.iter().zip(claims.iter_mut()).enumerate() {
-                for new in word.stamps() {
+                let displaced =
+                    checker.displaced.get(&(place * WORDS + nth)).into_iter().flatten().copied();
+                let stamps = || displaced.clone().chain(word.stamps(of_a_series));
+                for new in stamps() {
                     let races = |&&(other, old): &&(u64, Stamp)| {
                         other != cluster
                             && old.bytes() & new.bytes() != 0
                             && old.kind().conflicts_with(new.kind())
+                            && !checker.orders((other, old), new)
                     };
                     for &(other, old) in claims.iter().filter(races) {
                         *raced |= common_bytes(nth, old, new);
@@ -56,11 +72,14 @@ impl Ledger {
                             race(launch, address, [(other, old), (cluster, new)])
                         });
                     }
+                }
+                for new in stamps() {
                     let way = |stamp: Stamp| (stamp.kind(), stamp.bytes());
-                    if claims.iter().all(|&(_, old)| way(old) != way(new)) {
+                    if self.has_fences || claims.iter().all(|&(_, old)| way(old) != way(new)) {
                         claims.push((cluster, new));
                     }
                 }
+                claims.drain(..claims.len().saturating_sub(MOST_CLAIMS));
             }
         }
         found.into_findings()
@@ -69,7 +88,7 @@ impl Ledger {
     /// Drops the races between stores to an output, if every byte of it that had a race got one
     /// value only and was never read. That is how threads raise a flag, and any order gives the same.
     pub fn excuse_agreeing_stores(&self, launch: &Launch, findings: &mut Vec<Finding>) {
-        let harmed = self.0.iter().flat_map(|(&address, account)| {
+        let harmed = self.accounts.iter().flat_map(|(&address, account)| {
             let bytes = account.raced & account.order_matters;
             let offsets = (0..SECTOR).take_while(move |nth| bytes >> nth != 0);
             offsets.filter(move |nth| bytes >> nth & 1 == 1).map(move |nth| address + nth)

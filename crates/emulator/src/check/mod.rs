@@ -5,6 +5,7 @@
 
 mod checker;
 mod clock;
+mod fences;
 mod found;
 mod ledger;
 mod rereads;
@@ -14,6 +15,7 @@ mod visits;
 
 pub use checker::{Checker, WORDS};
 pub use clock::{Clock, Gathering};
+pub use fences::{Horizon, Source};
 pub use found::{Found, common_bytes, first_byte, key};
 pub use ledger::Ledger;
 pub use rereads::Rereads;

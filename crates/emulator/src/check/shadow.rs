@@ -71,7 +71,7 @@ impl Word {
         }
         // Atomics do not race with each other, and a counter may have seen thousands.
         if let Some(others) = &self.others
-            && !matches!(kind, Kind::Atomic | Kind::AtomicRead)
+            && !kind.is_atomic()
         {
             look_through(others);
         }
@@ -99,7 +99,13 @@ impl Word {
     /// Whether all of these bytes have been written.
     #[inline]
     pub fn has_written(&self, bytes: u8) -> bool {
-        self.writes.iter().fold(0, |written, stamp| written | stamp.bytes()) & bytes == bytes
+        let has_all = |written: u8| written & bytes == bytes;
+        let plainly = self.writes.iter().fold(0, |written, stamp| written | stamp.bytes());
+        let others = self.others.iter().flat_map(|others| others.iter()).map(|series| series.stamp);
+        has_all(plainly)
+            || others
+                .into_iter()
+                .any(|it| it.kind() == Kind::AtomicWrite && has_all(plainly | it.bytes()))
     }
 
     /// Ends the accesses that `thread` has in flight here.
@@ -118,10 +124,10 @@ impl Word {
         });
     }
 
-    /// The last writes, and the first access of each series since.
-    pub fn stamps(&self) -> impl Iterator<Item = Stamp> {
+    /// The last writes, and the accesses since: at `most` so many of each series.
+    pub fn stamps(&self, most: usize) -> impl Iterator<Item = Stamp> {
         let since = self.reads.iter().chain(self.others.iter().flat_map(|others| others.iter()));
-        self.writes.iter().copied().chain(since.map(|series| series.stamp))
+        self.writes.iter().copied().chain(since.flat_map(move |series| series.stamps().take(most)))
     }
 
     #[inline]

@@ -21,6 +21,7 @@ pub enum Kind {
     /// A read and a write in one indivisible step.
     Atomic,
     AtomicRead,
+    AtomicWrite,
     /// The write of a thread's own asynchronous copy.
     Copy,
     /// The write of the copy engine.
@@ -32,25 +33,29 @@ pub enum Kind {
 impl Kind {
     #[inline]
     pub fn writes(self) -> bool {
-        matches!(self, Self::Write | Self::Atomic | Self::Copy | Self::BulkCopy)
+        matches!(self, Self::Write | Self::Atomic | Self::AtomicWrite | Self::Copy | Self::BulkCopy)
     }
 
     #[inline]
     pub fn reads(self) -> bool {
-        !matches!(self, Self::Write | Self::Copy | Self::BulkCopy)
+        !matches!(self, Self::Write | Self::AtomicWrite | Self::Copy | Self::BulkCopy)
+    }
+
+    #[inline]
+    pub fn is_atomic(self) -> bool {
+        matches!(self, Self::Atomic | Self::AtomicRead | Self::AtomicWrite)
     }
 
     #[inline]
     pub fn conflicts_with(self, other: Self) -> bool {
-        let is_atomic = |kind| matches!(kind, Self::Atomic | Self::AtomicRead);
-        (self.writes() || other.writes()) && !(is_atomic(self) && is_atomic(other))
+        (self.writes() || other.writes()) && !(self.is_atomic() && other.is_atomic())
     }
 
     pub fn role(self) -> &'static str {
         match self {
             Self::Read | Self::AtomicRead => "read",
             Self::Write => "write",
-            Self::Atomic => "atomic",
+            Self::Atomic | Self::AtomicWrite => "atomic",
             Self::Copy | Self::BulkCopy => "copy",
             Self::Product => "product",
         }
@@ -80,7 +85,7 @@ impl Stamp {
     #[inline]
     pub fn kind(self) -> Kind {
         use Kind::*;
-        [Read, Write, Atomic, AtomicRead, Copy, BulkCopy, Product, Read]
+        [Read, Write, Atomic, AtomicRead, AtomicWrite, Copy, BulkCopy, Product]
             [self.kind_and_bytes as usize >> WORD & 7]
     }
 

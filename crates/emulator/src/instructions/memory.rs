@@ -1,10 +1,9 @@
-//! Loads, stores and atomics. Every address is checked, so no kernel can harm the host through them.
+//! Loads and stores. Every address is checked, so no kernel can harm the host through them.
 
 use std::ops::Range;
 
 use crate::check::Kind;
 use crate::machine::{Thread, instruction, try_with_thread};
-use crate::pause::Stop;
 use crate::profile::Operation;
 use crate::{Argument, At, Cause, Role, Space};
 
@@ -68,43 +67,6 @@ pub unsafe fn write_shared(address: u32, from: &[u8]) {
     );
 }
 
-#[track_caller]
-pub unsafe fn atomic_load_global_u64(address: usize) -> u64 {
-    instruction(|thread, at| {
-        let mut bytes = [0; 8];
-        thread.take_block_order();
-        thread.read_global(Kind::AtomicRead, address, &mut bytes, at);
-        u64::from_ne_bytes(bytes)
-    })
-}
-
-macro_rules! atomics {
-    ($($name:ident($address:ty, $number:ty) = $update:ident $operation:expr;)*) => {$(
-        #[track_caller]
-        pub unsafe fn $name(address: $address, value: $number) -> $number {
-            let apply = |old| $operation(<$number>::from_ne_bytes(old), value).to_ne_bytes();
-            <$number>::from_ne_bytes(instruction(|thread, at| thread.$update(address, apply, at)))
-        }
-    )*};
-}
-
-atomics! {
-    atomic_add_global_u32(usize, u32) = update_global u32::wrapping_add;
-    atomic_add_global_u64(usize, u64) = update_global u64::wrapping_add;
-    atomic_add_global_f32(usize, f32) = update_global add_without_subnormals;
-    atomic_max_global_u32(usize, u32) = update_global u32::max;
-    atomic_swap_global_f32(usize, f32) = update_global |_, new: f32| new;
-    atomic_add_shared_u32(u32, u32) = update_shared u32::wrapping_add;
-    atomic_max_shared_u32(u32, u32) = update_shared u32::max;
-    atomic_or_shared_u32(u32, u32) = update_shared |old: u32, bits| old | bits;
-}
-
-/// The L2 cache does this addition, and it flushes subnormals to zero.
-fn add_without_subnormals(a: f32, b: f32) -> f32 {
-    let flush = |x: f32| if x.is_subnormal() { 0f32.copysign(x) } else { x };
-    flush(flush(a) + flush(b))
-}
-
 /// A lane that sits out an access to the view at `start`. Counting that keeps it in step with its warp.
 #[inline]
 #[track_caller]
@@ -157,46 +119,15 @@ impl<'a> Thread<'a> {
         into.copy_from_slice(&self.block.shared.borrow()[range]);
     }
 
-    fn update_global<const N: usize>(
-        &self,
-        address: usize,
-        update: impl Fn([u8; N]) -> [u8; N],
-        at: At,
-    ) -> [u8; N] {
-        self.take_block_order();
-        let output = self.global(Operation::GlobalAtomic, address, N, at);
-        let (mut journal, mut old) = (self.cluster.journal.borrow_mut(), [0; N]);
-        let (place, sector) = journal.sector(output, address);
-        self.check_output(Kind::Atomic, output, place, address..address + N, at);
-        sector.read(address, &mut old);
-        sector.write(address, &update(old));
-        old
-    }
-
-    fn update_shared<const N: usize>(
-        &self,
-        address: u32,
-        update: impl Fn([u8; N]) -> [u8; N],
-        at: At,
-    ) -> [u8; N] {
-        let range = self.shared((Operation::SharedAtomic, Kind::Atomic), address, N, at);
-        let (bytes, mut old) = (&mut self.block.shared.borrow_mut()[range], [0; N]);
-        old.copy_from_slice(bytes);
-        bytes.copy_from_slice(&update(old));
-        old
-    }
-
-    /// An atomic in global memory must see what all earlier blocks did.
-    fn take_block_order(&self) {
-        self.cluster.used_atomics.set(true);
-        if !self.cluster.is_next_in_order {
-            self.stop(Stop::RunAgain);
-        }
-    }
-
     /// Vets and counts one lane's access to global memory, and finds its buffer.
     #[inline(always)]
-    fn global(&self, operation: Operation, address: usize, len: usize, at: At) -> &'a Argument {
+    pub(super) fn global(
+        &self,
+        operation: Operation,
+        address: usize,
+        len: usize,
+        at: At,
+    ) -> &'a Argument {
         let argument = self.argument(address, len, at);
         self.require_aligned(Space::Global, address, len, at);
         let access = (Some(address), len);

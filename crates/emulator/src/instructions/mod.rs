@@ -5,8 +5,11 @@
 #![allow(missing_docs, clippy::missing_safety_doc)]
 
 mod arithmetic;
+mod atomic;
 mod bulk;
 mod copy;
+mod hooks;
+mod lanes;
 mod mbarrier;
 mod memory;
 mod mma;
@@ -15,8 +18,11 @@ mod warp;
 mod wgmma;
 
 pub use arithmetic::*;
+pub use atomic::*;
 pub use bulk::*;
 pub use copy::*;
+pub use hooks::*;
+pub use lanes::*;
 pub use mbarrier::*;
 pub use memory::*;
 pub use mma::*;
@@ -49,6 +55,19 @@ pub fn grid_dim() -> [u32; 3] {
 #[track_caller]
 pub fn sync_threads() {
     instruction(|thread, at| thread.barrier(Scope::Block, at));
+}
+
+#[track_caller]
+pub fn sync_threads_count(vote: bool) -> u32 {
+    instruction(|thread, at| {
+        let rendezvous = &thread.block.rendezvous;
+        // A fast thread may vote again before a slow one has read the count.
+        let round = rendezvous.block.round.get();
+        let votes = &rendezvous.votes[round as usize % 2];
+        votes.update(|(of, count)| (round, if of == round { count } else { 0 } + u32::from(vote)));
+        thread.barrier(Scope::Block, at);
+        votes.get().1
+    })
 }
 
 #[track_caller]

@@ -16,40 +16,42 @@ pub fn sync_warp() {
     instruction(|thread, at| thread.barrier(Scope::Warp, at));
 }
 
-macro_rules! shuffles {
-    ($($name:ident: $source:expr;)*) => {$(
-        #[track_caller]
-        pub fn $name(value: u32, operand: u32) -> u32 {
-            instruction(|thread, at| shuffle(thread, value, operand, $source, at))
-        }
-    )*};
+/// Which lane a shuffle reads.
+#[derive(Clone, Copy)]
+pub enum Shuffle {
+    Idx,
+    Up,
+    Down,
+    Xor,
 }
 
-shuffles! {
-    shuffle_idx: |_, lane| Some(lane);
-    shuffle_up: u32::checked_sub;
-    shuffle_down: |lane, delta| Some(lane + delta).filter(|&source| source < LANES);
-    shuffle_xor: |lane, mask| Some(lane ^ mask);
+impl Shuffle {
+    /// Only the low five bits of `operand` count. A lane whose source is off the end keeps its value.
+    pub(super) fn source(self, lane: u32, operand: u32) -> u32 {
+        let operand = operand % LANES;
+        let source = match self {
+            Self::Idx => operand,
+            Self::Up => lane.wrapping_sub(operand),
+            Self::Down => lane + operand,
+            Self::Xor => lane ^ operand,
+        };
+        if source < LANES { source } else { lane }
+    }
 }
 
-/// Only the low five bits of `operand` count. A lane whose source is off the end keeps its value.
-fn shuffle(
-    thread: &Thread,
-    value: u32,
-    operand: u32,
-    source: fn(u32, u32) -> Option<u32>,
-    at: At,
-) -> u32 {
-    let lane = thread.lane() as u32;
-    let source = source(lane, operand % LANES).unwrap_or(lane);
-    thread.exchange(&[value], at, |lanes| match lanes.get(source as usize) {
-        Some(offer) => offer[0],
-        None => read_absent(thread, source, lanes.len() as u32, at),
+#[track_caller]
+pub fn shuffle(value: u32, how: Shuffle, operand: u32) -> u32 {
+    instruction(|thread, at| {
+        let source = how.source(thread.lane() as u32, operand);
+        thread.exchange(&[value], at, |lanes| match lanes.get(source as usize) {
+            Some(offer) => offer[0],
+            None => read_absent(thread, source, lanes.len() as u32, at),
+        })
     })
 }
 
 #[cold]
-fn read_absent(thread: &Thread, lane: u32, lanes: u32, at: At) -> u32 {
+pub(super) fn read_absent(thread: &Thread, lane: u32, lanes: u32, at: At) -> u32 {
     let mut reads = thread.cluster.absent_reads.borrow_mut();
     if reads.iter().all(|read| read.at != at) {
         reads.push(AbsentRead { at, thread: thread.id, lane, lanes });

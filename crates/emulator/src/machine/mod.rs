@@ -16,16 +16,17 @@ pub use in_flight::{AsyncCopy, Held, Operands, PendingProducts, Product, RowsOfA
 use mbarrier::Mbarriers;
 pub use mbarrier::{BulkCopy, Mbarrier};
 use rendezvous::BlockRendezvous;
-pub use rendezvous::{Offer, Rendezvous};
+pub use rendezvous::{Attendance, Meeting, Offer, Rendezvous};
 
-use crate::assignment::{Assignment, Pulse};
+use crate::assignment::{Assignment, Flags, Pulse};
 use crate::check::{Checker, Clock, Rereads, Visits};
 use crate::fiber::Yielder;
 use crate::journal::Journal;
 use crate::launch::coordinates;
 use crate::memory::UNWRITTEN;
-use crate::pause::{Awaited, Pause, Scope, Stop, Wait};
+use crate::pause::{Awaited, Branch, Pause, Scope, Stop, Wait};
 use crate::profile::Recorder;
+use crate::raw::{RawShared, Watch};
 use crate::stand_in::{AbsentRead, StandIn};
 use crate::{At, Cause, Finding, Launch, WARP_SIZE, WARPGROUP_SIZE, Witness};
 
@@ -43,6 +44,13 @@ pub struct Cluster<'a> {
     pub recorder: Option<RefCell<Recorder>>,
     pub is_next_in_order: bool,
     pub used_atomics: Cell<bool>,
+    /// Whether it has run any atomic, even in shared memory, so that the order of its threads may show.
+    pub depends_on_order: Cell<bool>,
+    pub flags: &'a Flags,
+    pub has_raw_memory: Cell<bool>,
+    pub watch: Option<RefCell<Watch>>,
+    /// Whether it runs only to be compared with its first run.
+    pub is_rerun: bool,
     pub stand_in: Option<StandIn>,
     pub absent_reads: RefCell<Vec<AbsentRead>>,
     pub pulse: &'a Pulse,
@@ -59,6 +67,7 @@ pub struct Block {
     pub rank: usize,
     pub index: [u32; 3],
     pub shared: RefCell<Vec<u8>>,
+    pub raw_shared: RawShared,
     pub rereads: Rereads,
     pub visits: Visits,
     pub rendezvous: BlockRendezvous,
@@ -82,6 +91,7 @@ pub struct Thread<'a> {
     /// Whether it has waited for a bulk copy, and not arrived at an mbarrier since.
     pub holds_a_stage: Cell<bool>,
     pub rendezvous_passed: Cell<u32>,
+    pub branch: Cell<Branch>,
     pub copies: LazyCell<Box<PendingCopies>>,
     pub products: LazyCell<Box<PendingProducts>>,
     pulse: &'a Pulse,
@@ -128,13 +138,22 @@ pub fn instruction<R>(action: impl FnOnce(&Thread, At) -> R) -> R {
 impl<'a> Cluster<'a> {
     pub fn new(assignment: &Assignment<'a>) -> Self {
         let &Assignment {
-            launch, settings, cluster: nth, is_next_in_order, pulse, stand_in, ..
+            launch,
+            settings,
+            cluster: nth,
+            is_next_in_order,
+            pulse,
+            stand_in,
+            flags,
+            is_backwards,
+            ..
         } = assignment;
         let threads_per_block = launch.threads_per_block();
         let block = |rank| Block {
             rank,
             index: launch.place(nth, rank * threads_per_block).0,
             shared: RefCell::new(vec![UNWRITTEN; launch.shared_bytes()]),
+            raw_shared: RawShared::default(),
             rereads: Rereads::new(if settings.checks && !settings.profiles {
                 launch.shared_bytes()
             } else {
@@ -156,6 +175,11 @@ impl<'a> Cluster<'a> {
             recorder: settings.profiles.then(|| Recorder::new(launch).into()),
             is_next_in_order,
             used_atomics: Cell::new(false),
+            depends_on_order: Cell::new(false),
+            flags,
+            has_raw_memory: launch.arguments.iter().any(|it| it.role.is_unseen()).into(),
+            watch: assignment.is_watched().then(|| Watch::new(launch).into()),
+            is_rerun: stand_in.is_some() || is_backwards,
             stand_in,
             absent_reads: RefCell::default(),
             pulse,
@@ -220,6 +244,7 @@ impl<'a> Thread<'a> {
             last_barrier: Cell::new(0),
             holds_a_stage: Cell::new(false),
             rendezvous_passed: Cell::new(0),
+            branch: Cell::default(),
             copies: LazyCell::default(),
             products: LazyCell::default(),
             pulse: cluster.pulse,
@@ -240,8 +265,18 @@ impl<'a> Thread<'a> {
 
     /// Lets the other threads run.
     pub fn pause(&self, awaited: Awaited, at: At) {
-        self.yielder.suspend(Pause::Wait(Wait { awaited, at }));
+        self.look_at_raw_memory();
+        self.yielder.suspend(Pause::Wait(Wait { awaited, at, branch: self.branch_for(awaited) }));
         self.enter_kernel();
+    }
+
+    /// The branch that must be the same for all who meet it. The roles of a cluster's threads may each
+    /// come to its barrier by a way of their own.
+    pub fn branch_for(&self, awaited: Awaited) -> Branch {
+        match awaited {
+            Awaited::Rendezvous(scope) if scope != Scope::Cluster => self.branch.get(),
+            _ => Branch::default(),
+        }
     }
 
     pub fn stop(&self, stop: Stop) -> ! {

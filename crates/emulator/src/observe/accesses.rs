@@ -61,29 +61,48 @@ impl Thread<'_> {
         range: Range<usize>,
         at: At,
     ) {
-        self.check(|Checker { now, settled, global, raced, found, .. }| {
-            raced.resize(raced.len().max(place + 1), 0);
-            global.resize_with(global.len().max((place + 1) * WORDS), Word::default);
-            let (words, bytes) = words_of(range.start, range.len());
-            let new = Stamp::new(kind, self.id, *now, at).with_bytes(bytes);
-            let clock = self.clock.borrow();
-            let known = self.knowledge(&clock, *settled);
-            for nth in words {
-                let word = &mut global[place * WORDS + nth % WORDS];
-                let has_value = |byte: usize| {
-                    bytes >> byte & 1 == 0
-                        || word.has_written(1 << byte)
-                        || output.is_written(nth * WORD + byte)
-                };
-                if kind.reads() && !(0..WORD).all(has_value) {
-                    found.add_uninitialised(self, Space::Global, first_byte(nth, new, new), new);
+        self.check(
+            |Checker { now, settled, global, raced, found, horizons, displaced, .. }| {
+                raced.resize(raced.len().max(place + 1), 0);
+                global.resize_with(global.len().max((place + 1) * WORDS), Word::default);
+                let (words, bytes) = words_of(range.start, range.len());
+                let new = Stamp::new(kind, self.id, *now, at).with_bytes(bytes);
+                let clock = self.clock.borrow();
+                let known = self.knowledge(&clock, *settled);
+                if let Some(horizon) = clock.acquired() {
+                    let so_far = horizons.entry(new.thread).or_default();
+                    if so_far.last().is_none_or(|(_, last)| !last.is_same(horizon)) {
+                        so_far.push((known.since + 1, horizon.clone()));
+                    }
                 }
-                word.access(new, &known, |old| {
-                    raced[place] |= common_bytes(nth, old, new);
-                    found.add_race(self, Space::Global, first_byte(nth, old, new), old, new);
-                });
-            }
-        });
+                for nth in words {
+                    let word = &mut global[place * WORDS + nth % WORDS];
+                    if kind == Kind::Write && clock.acquired().is_some() {
+                        displaced
+                            .entry(place * WORDS + nth % WORDS)
+                            .or_default()
+                            .extend(word.stamps(usize::MAX));
+                    }
+                    let has_value = |byte: usize| {
+                        bytes >> byte & 1 == 0
+                            || word.has_written(1 << byte)
+                            || output.is_written(nth * WORD + byte)
+                    };
+                    if kind.reads() && !(0..WORD).all(has_value) {
+                        found.add_uninitialised(
+                            self,
+                            Space::Global,
+                            first_byte(nth, new, new),
+                            new,
+                        );
+                    }
+                    word.access(new, &known, |old| {
+                        raced[place] |= common_bytes(nth, old, new);
+                        found.add_race(self, Space::Global, first_byte(nth, old, new), old, new);
+                    });
+                }
+            },
+        );
     }
 
     /// A read of an input. Nothing writes one, so there is no race to look for.
@@ -140,6 +159,7 @@ impl Thread<'_> {
 
     /// Tells a barrier all that this thread has done and knows.
     pub fn release(&self, gathering: &mut Gathering) {
+        self.look_at_raw_memory();
         self.check(|checker| {
             gathering.merge(&self.clock.borrow());
             self.last_barrier.set(checker.tick());

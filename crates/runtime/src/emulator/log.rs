@@ -3,18 +3,18 @@
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use warpsmith_emulator::{Argument, Outcome, Role, fold};
+use warpsmith_emulator::{Outcome, fold};
 
 use crate::Finding;
 use crate::profile::Profile;
 
-/// An argument that the emulator cannot watch, as it is a plain slice or pointer.
+/// Memory whose accesses the emulator cannot see, as it is reached by a plain slice or pointer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Unseen {
     /// The kernel's name.
     pub kernel: &'static str,
-    /// The parameter's.
+    /// The parameter's, or that of a static in shared memory.
     pub parameter: &'static str,
 }
 
@@ -36,19 +36,19 @@ pub struct Notes {
 }
 
 impl Log {
-    pub fn note_arguments(&self, kernel: &'static str, arguments: &[Argument]) {
-        let mut notes = self.notes();
-        for Argument { variable, role, .. } in arguments {
-            let unseen = Unseen { kernel, parameter: variable.name };
-            if matches!(role, Role::UnseenInput | Role::UnseenOutput)
-                && !notes.unseen.contains(&unseen)
-            {
-                notes.unseen.push(unseen);
-            }
+    pub fn note_unseen(&self, kernel: &'static str, parameter: &'static str) {
+        let (mut notes, unseen) = (self.notes(), Unseen { kernel, parameter });
+        if !notes.unseen.contains(&unseen) {
+            notes.unseen.push(unseen);
         }
     }
 
-    pub fn note_outcome(&self, Outcome { fault, findings, profile }: Outcome) {
+    pub fn note_outcome(
+        &self,
+        kernel: &'static str,
+        Outcome { fault, findings, unseen, profile }: Outcome,
+    ) {
+        unseen.into_iter().for_each(|name| self.note_unseen(kernel, name));
         let mut notes = self.notes();
         fold(&mut notes.findings, findings.into_iter().chain(fault));
         notes.profiles.extend(profile);

@@ -74,7 +74,7 @@ impl HostMemory {
 
     /// Only here does it show that the host expects all of an output to have been written.
     pub fn read(&self, into: &mut [u8]) -> Result<()> {
-        into.copy_from_slice(self.readable()?.range(self.range.clone()));
+        into.copy_from_slice(self.whole().range(self.range.clone()));
         let Some(log) = &self.allocation.log else { return Ok(()) };
         for (kernel, output) in self.writers().iter().filter(|(_, output)| self.overlaps(output)) {
             if let Some((element, count)) = output.unwritten(self.range.end) {
@@ -98,31 +98,19 @@ impl HostMemory {
 
     pub fn discard(&mut self) -> Result<()> {
         // SAFETY: as in `overwrite`.
-        unsafe { self.writable()?.discard(self.range.clone()) };
+        unsafe { self.whole().discard(self.range.clone()) };
         self.writers().retain(|(_, output)| !self.overlaps(output));
         Ok(())
     }
 
     fn overwrite(&mut self, write: impl FnOnce(&mut [u8])) -> Result<()> {
-        // SAFETY: `&mut` keeps other users of the buffer away, no launch on it is under way, and no
-        // thread that was given up on has a slice of it.
-        unsafe { self.writable()?.overwrite_range(self.range.clone(), write) };
+        // SAFETY: `&mut` keeps other users of the buffer away, and no launch on it is under way.
+        unsafe { self.whole().overwrite_range(self.range.clone(), write) };
         Ok(())
     }
 
-    /// The whole allocation, unless a thread that was given up on may yet write it.
-    pub(super) fn readable(&self) -> Result<&Arc<Memory>> {
-        self.unless_held_by(self.allocation.memory.unseen_writer())
-    }
-
-    /// Likewise, unless such a thread may yet use it unseen.
-    pub(super) fn writable(&self) -> Result<&Arc<Memory>> {
-        self.unless_held_by(self.allocation.memory.unseen_user())
-    }
-
-    fn unless_held_by(&self, straggler: Option<&'static str>) -> Result<&Arc<Memory>> {
-        straggler
-            .map_or(Ok(&self.allocation.memory), |kernel| Err(Error::HeldByStraggler { kernel }))
+    pub(super) fn whole(&self) -> &Arc<Memory> {
+        &self.allocation.memory
     }
 
     pub(super) fn note_writer(&self, kernel: &'static str, output: &Argument) {

@@ -10,6 +10,7 @@ use cust::function::Function;
 use cust::stream::Stream;
 use cust::sys;
 use warpsmith_device::Launch;
+use warpsmith_device::kernel::RawVector;
 
 use super::dependent;
 
@@ -48,6 +49,18 @@ impl Arguments {
         let values = Box::into_raw(Box::new(values));
         // SAFETY: nobody else has it yet.
         Self { pointers: point_at(unsafe { &mut *values }), values }
+    }
+
+    /// The same, with two pointers for each slice that has a bit in `slices`.
+    pub fn with_slices(mut self, slices: u32) -> Self {
+        for nth in
+            (0..u32::BITS - slices.leading_zeros()).rev().filter(|nth| slices >> nth & 1 == 1)
+        {
+            let len =
+                self.pointers[nth as usize].wrapping_byte_add(mem::offset_of!(RawVector, len));
+            self.pointers.insert(nth as usize + 1, len);
+        }
+        self
     }
 
     pub fn pointers(&self) -> &[*mut c_void] {

@@ -4,7 +4,8 @@ use std::mem::ManuallyDrop;
 use std::sync::Arc;
 use std::time::Duration;
 
-use cust::event::{Event, EventFlags};
+use cust::event::{Event, EventFlags, EventStatus};
+use cust::sys;
 
 use super::Gpu;
 use crate::Result;
@@ -24,8 +25,30 @@ impl Marker {
         })
     }
 
+    pub fn wait(&self) -> Result<()> {
+        self.gpu.call("wait for an event", || self.event.synchronize())
+    }
+
+    pub fn is_passed(&self) -> Result<bool> {
+        Ok(self.gpu.call("ask for an event", || self.event.query())? == EventStatus::Ready)
+    }
+
+    /// Has the later work of `gpu` wait for it.
+    pub fn hold_up(&self, gpu: &Gpu) -> Result<()> {
+        // SAFETY: an `Event` holds only the driver's handle, which cust's own call would destroy.
+        gpu.call("wait for an event", || unsafe {
+            let event = std::mem::transmute_copy::<Event, sys::CUevent>(&self.event);
+            match sys::cuStreamWaitEvent(gpu.stream.as_inner(), event, 0) {
+                sys::CUresult::CUDA_SUCCESS => Ok(()),
+                // A wait of the host's will do as well, or will name the error.
+                _ => self.event.synchronize(),
+            }
+        })
+    }
+
     pub fn time_since(&self, start: &Self) -> Result<Duration> {
         let milliseconds = self.gpu.call("finish the timed work", || {
+            start.event.synchronize()?;
             self.event.synchronize()?;
             self.event.elapsed_time_f32(&start.event)
         })?;

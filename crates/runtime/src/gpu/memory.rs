@@ -7,8 +7,8 @@ use cust::error::{CudaError, CudaResult};
 use cust::memory::{AsyncCopyDestination, DeviceBuffer, DevicePointer, DeviceSlice};
 use cust::sys;
 
-use super::Gpu;
 use super::staging::Staging;
+use super::{Gpu, Marker};
 use crate::{Bytes, Error, Result};
 
 /// Below this size a copy costs little more than its latency, pinned or not.
@@ -68,6 +68,19 @@ impl GpuMemory {
 
     pub fn address(&self) -> usize {
         self.buffer.as_device_ptr().as_raw() as usize
+    }
+
+    pub(super) fn gpu(&self) -> &Arc<Gpu> {
+        &self.gpu
+    }
+
+    /// Returns whether it is now that stream's. Memory that is somebody else's cannot change hands.
+    pub fn move_to(&mut self, gpu: &Arc<Gpu>) -> Result<bool> {
+        if self.allocation.is_some() && self.gpu.info.ordinal == gpu.info.ordinal {
+            Marker::record(&self.gpu)?.hold_up(gpu)?;
+            self.gpu = gpu.clone();
+        }
+        Ok(self.is_on(gpu))
     }
 
     pub fn is_beside(&self, other: &Self) -> bool {

@@ -40,6 +40,7 @@ struct Loaded {
     _module: Arc<Module>,
 }
 
+#[derive(Clone)]
 enum Source {
     Ours(Ptx),
     /// It is `None` only while the modules are dropped.
@@ -52,6 +53,8 @@ enum Source {
 pub struct Occupancy {
     /// The registers that each thread starts with.
     pub registers: u32,
+    /// The local memory of each thread: its spills, and arrays that are indexed at run time.
+    pub local_bytes: u32,
     /// The blocks that an SM can hold at a time.
     pub blocks_per_sm: u32,
     /// Their threads, as a share of the most that an SM can hold.
@@ -61,6 +64,12 @@ pub struct Occupancy {
 impl Modules {
     pub fn new(gpu: &Arc<Gpu>, ptx: Ptx) -> Self {
         Self::of(gpu, Source::Ours(ptx))
+    }
+
+    /// The same kernels, for another stream of the same card. Ours are loaded again, as a module reports its
+    /// panics to one stream.
+    pub fn for_another(&self, gpu: &Arc<Gpu>) -> Self {
+        Self::of(gpu, self.ptx.clone())
     }
 
     pub fn foreign(gpu: &Arc<Gpu>, arch: Arch, ptx: &str) -> Result<Self> {
@@ -117,13 +126,8 @@ impl Modules {
             Err(CudaError::NotFound) => Ok(None),
             other => other.map(|function| Some(function.to_raw())),
         })?;
-        let (function, shared_bytes) = (found.ok_or_else(missing)?, kernel.shared_bytes());
-        if shared_bytes > DEFAULT_SHARED_BYTES {
-            let limit = CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
-            // SAFETY: the function is loaded. If this fails, so does a launch.
-            unsafe { sys::cuFuncSetAttribute(function, limit, shared_bytes as i32) };
-        }
-        let entry = Entry { function: function as usize, is_dependent };
+        let entry = Entry { function: found.ok_or_else(missing)? as usize, is_dependent };
+        allow_shared(entry, kernel.shared_bytes());
         let loaded = Loaded { key: (name, kernel.module), entry, _module: module };
         self.loaded.write().unwrap_or_else(PoisonError::into_inner).push(loaded);
         Ok(entry)
@@ -134,10 +138,15 @@ impl Modules {
     pub unsafe fn launch(
         &self,
         kernel: &KernelInfo,
-        launch: Launch,
+        (launch, dynamic_bytes): (Launch, u32),
         args: Arguments,
     ) -> Result<()> {
-        let (entry, shared_bytes) = (self.entry_of(kernel)?, kernel.shared_bytes());
+        let (entry, shared_bytes) =
+            (self.entry_of(kernel)?, kernel.shared_bytes().max(dynamic_bytes));
+        if dynamic_bytes > 0 {
+            let _entered = self.gpu.enter()?;
+            allow_shared(entry, dynamic_bytes);
+        }
         let Some(request) = Request { entry, launch, shared_bytes, args }.unless_held() else {
             return Ok(());
         };
@@ -149,7 +158,7 @@ impl Modules {
         let placeholder = |kernel: &KernelInfo| {
             let (grid, block) = (Dim3::x(kernel.cluster), kernel.block.unwrap_or(Dim3::x(1)));
             let zeros = |bytes: &mut [u64; MOST_ARGUMENT_BYTES / 8]| {
-                vec![bytes.as_mut_ptr().cast(); kernel.params.len()]
+                vec![bytes.as_mut_ptr().cast(); 2 * kernel.params.len()] // A slice may take two.
             };
             let (entry, shared_bytes) = (self.entry_of(kernel)?, kernel.shared_bytes());
             Ok(Request {
@@ -191,6 +200,9 @@ impl Modules {
             let threads = f64::from(blocks_per_sm) * block.count() as f64;
             Ok(Occupancy {
                 registers,
+                local_bytes: function
+                    .get_attribute(FunctionAttribute::LocalSizeBytes)?
+                    .unsigned_abs(),
                 blocks_per_sm,
                 share: threads / f64::from(self.gpu.info.threads_per_sm),
             })
@@ -208,6 +220,15 @@ impl Drop for Modules {
         if let Source::Foreign(module) = &mut self.ptx {
             *module = None;
         }
+    }
+}
+
+/// If this fails, so does a launch.
+fn allow_shared(entry: Entry, bytes: u32) {
+    if bytes > DEFAULT_SHARED_BYTES {
+        let limit = CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+        // SAFETY: the function is loaded.
+        unsafe { sys::cuFuncSetAttribute(entry.function as _, limit, bytes as i32) };
     }
 }
 

@@ -47,11 +47,6 @@ fn assert_given_up(outcome: Result<()>) {
 }
 
 /// A thread takes a moment to end after it has passed its gate.
-fn eventually<T>(mut attempt: impl FnMut() -> Result<T>) -> T {
-    let pause = |_: &_| std::thread::sleep(Duration::from_millis(10));
-    (0..6000).find_map(|_| attempt().inspect_err(pause).ok()).expect("the buffer is never released")
-}
-
 #[kernel]
 fn clear(x: VectorMut<u32>) {
     x.set(0, 0);
@@ -90,41 +85,19 @@ fn the_buffer_of_a_view_is_the_hosts_again_at_once() {
 }
 
 #[test]
-fn nothing_changes_a_slice_that_it_holds() {
+fn a_slice_or_a_pointer_is_to_a_copy_of_its_own() {
     static GATE: Gate = Gate::new();
     #[kernel]
-    fn reads_late(x: &[u32]) {
-        GATE.pass(|| std::hint::black_box(x)[0]);
-    }
-    let mut x = impatient().upload(&[7]).unwrap();
-    assert_given_up(impatient().launch::<reads_late>(threads(1), (&x,)));
-    let writes = [
-        x.write(&[8]),
-        x.fill(8),
-        x.discard(),
-        Device::emulator().launch::<clear>(threads(1), (&mut x,)),
-    ];
-    assert_eq!(x.to_vec().unwrap(), [7]);
-    assert_eq!(GATE.open(), 7);
-    let refusal = "a thread of `reads_late` that was given up on may still use this buffer";
-    assert_eq!(writes.map(|write| write.unwrap_err().to_string()), [refusal; 4]);
-    eventually(|| x.fill(9));
-    assert_eq!(x.to_vec().unwrap(), [9]);
-}
-
-#[test]
-fn nothing_reads_what_it_may_write_through_a_pointer() {
-    static GATE: Gate = Gate::new();
-    #[kernel]
-    unsafe fn writes_late(x: *mut u32) {
+    unsafe fn copies_late(from: &[u32], to: *mut u32) {
         // SAFETY: the buffer has an element, and the launch one thread.
-        GATE.pass(|| unsafe { x.replace(8) });
+        GATE.pass(|| unsafe { to.replace(std::hint::black_box(from)[0]) + *to });
     }
-    let mut x = impatient().upload(&[7]).unwrap();
+    let [mut from, mut to] = [7, 10].map(|it| impatient().upload(&[it]).unwrap());
     // SAFETY: as the kernel says.
-    assert_given_up(unsafe { impatient().launch_unchecked::<writes_late>(threads(1), (&mut x,)) });
-    let read = x.to_vec();
-    assert_eq!(GATE.open(), 7);
-    assert!(read.is_err());
-    assert_eq!(eventually(|| x.to_vec()), [8]);
+    assert_given_up(unsafe {
+        impatient().launch_unchecked::<copies_late>(threads(1), (&from, &mut to))
+    });
+    from.write(&[8]).unwrap();
+    assert_eq!(GATE.open(), 17);
+    assert_eq!(to.to_vec().unwrap(), [10]);
 }

@@ -22,3 +22,14 @@ unsafe extern "C" fn strlen(text: *const c_char) -> usize {
     }
     len
 }
+
+/// LLVM's own `%` of floats is inexact where the quotient is large, so the builder puts these in its place.
+#[unsafe(no_mangle)]
+extern "C" fn warpsmith_remainder_f32(x: f32, y: f32) -> f32 {
+    libm::fmodf(x, y)
+}
+
+#[unsafe(no_mangle)]
+extern "C" fn warpsmith_remainder_f64(x: f64, y: f64) -> f64 {
+    libm::fmod(x, y)
+}

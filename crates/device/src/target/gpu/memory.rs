@@ -1,4 +1,4 @@
-//! Loads, stores and atomics.
+//! Loads and stores.
 //!
 //! They are assembly for two reasons. Through a Rust pointer an access is generic (`LD`, not `LDG`
 //! or `LDS`), which cost a tiled matmul 40%. And a race between Rust accesses is undefined
@@ -20,6 +20,39 @@ pub fn shared_base() -> u32 {
         asm!("mov.u32 {}, warpsmith_shared;", out(reg32) address, options(pure, nomem, nostack));
     }
     address
+}
+
+/// As a pointer. A kernel that has no `#[shared]` parameter gets it from its launch.
+#[inline(always)]
+pub fn dynamic_shared() -> usize {
+    let address;
+    // SAFETY: only takes an address.
+    unsafe {
+        asm!("cvta.shared.u64 {}, warpsmith_shared;", out(reg64) address, options(pure, nomem, nostack));
+    }
+    address
+}
+
+/// The address of a static in shared memory. Rust cannot declare one, so the builder does that, and
+/// turns this comment into an instruction.
+#[doc(hidden)]
+#[macro_export]
+#[allow_internal_unstable(asm_experimental_arch)]
+macro_rules! shared_static {
+    ($name:ident: $type:ty) => {{
+        let address: usize;
+        // SAFETY: only takes an address.
+        unsafe {
+            ::core::arch::asm!(
+                concat!("// warpsmith-shared {} {} {} ", module_path!(), "::", stringify!($name), "_", line!()),
+                out(reg64) address,
+                const ::core::mem::align_of::<$type>(),
+                const ::core::mem::size_of::<$type>(),
+                options(pure, nomem, nostack),
+            );
+        }
+        address
+    }};
 }
 
 /// One access to a `$type` that lies in the words `$w`. The pieces of its assembly are what comes
@@ -72,18 +105,6 @@ macro_rules! if_below {
     };
 }
 
-macro_rules! atomic {
-    ($name:ident($address:ty, $class:ident; $number:ty, $width:ident) = $op:literal) => {
-        #[inline(always)]
-        pub unsafe fn $name(address: $address, value: $number) -> $number {
-            let old;
-            asm!(concat!($op, " {}, [{}], {};"),
-                out($width) old, in($class) address, in($width) value, options(nostack));
-            old
-        }
-    };
-}
-
 load!(load_unchanging(usize, reg64) = "ld.global.nc", pure, readonly, nostack);
 load!(
     load_unchanging_with_256_bytes(usize, reg64) = "ld.global.nc.L2::256B",
@@ -95,14 +116,6 @@ load!(load_global(usize, reg64) = "ld.global", readonly, nostack);
 load!(load_shared(u32, reg32) = "ld.shared", pure, readonly, nostack);
 store!(store_global(usize, reg64) = "st.global");
 store!(store_shared(u32, reg32) = "st.shared");
-atomic!(atomic_add_global_u32(usize, reg64; u32, reg32) = "atom.global.add.u32");
-atomic!(atomic_add_global_u64(usize, reg64; u64, reg64) = "atom.global.add.u64");
-atomic!(atomic_add_global_f32(usize, reg64; f32, reg32) = "atom.global.add.f32");
-atomic!(atomic_max_global_u32(usize, reg64; u32, reg32) = "atom.global.max.u32");
-atomic!(atomic_swap_global_f32(usize, reg64; f32, reg32) = "atom.global.exch.b32");
-atomic!(atomic_add_shared_u32(u32, reg32; u32, reg32) = "atom.shared.add.u32");
-atomic!(atomic_max_shared_u32(u32, reg32; u32, reg32) = "atom.shared.max.u32");
-atomic!(atomic_or_shared_u32(u32, reg32; u32, reg32) = "atom.shared.or.b32");
 
 macro_rules! load_if {
     ($name:ident = $op:literal, $($option:ident),*) => {
@@ -155,11 +168,4 @@ unsafe fn words<T: Pod>(value: T) -> [u32; 4] {
     let mut words = [0u32; 4];
     words.as_mut_ptr().cast::<T>().write_unaligned(value);
     words
-}
-
-#[inline(always)]
-pub unsafe fn atomic_load_global_u64(address: usize) -> u64 {
-    let value;
-    asm!("ld.relaxed.gpu.global.u64 {}, [{}];", out(reg64) value, in(reg64) address, options(nostack));
-    value
 }

@@ -5,21 +5,25 @@
 #![allow(unsafe_op_in_unsafe_fn)]
 
 mod ampere;
+mod atomic;
 mod hopper;
 mod libc;
 mod memory;
 mod panic;
+mod print;
 mod warp;
 
 use core::arch::{asm, nvptx};
 pub use core::intrinsics::{
-    ceilf32, ceilf64, floorf32, floorf64, roundf32, roundf64, sqrtf32, sqrtf64, truncf32, truncf64,
+    ceilf32, ceilf64, floorf32, floorf64, roundf32, roundf64, sqrtf32, sqrtf64,
 };
 
 pub use ampere::*;
+pub use atomic::*;
 pub use hopper::*;
 pub use memory::*;
 pub use panic::{out_of_bounds, report_panic};
+pub use print::print;
 pub use warp::*;
 
 pub const IS_EMULATED: bool = false;
@@ -54,7 +58,7 @@ pub fn pin_size(mut size: usize) -> usize {
 #[macro_export]
 #[allow_internal_unstable(abi_ptx, asm_experimental_arch)]
 macro_rules! ptx_entry {
-    ($arch:literal, $name:ident($($param:ident: $ty:ty),*), [$($directive:literal = $value:expr),*], [$($note:literal)?]) => {
+    ($arch:literal, $name:ident($($param:ident: $ty:ty),*) => $raw:expr, [$($directive:literal = $value:expr),*], [$($note:literal)?]) => {
         #[allow(unexpected_cfgs)]
         const _: () = {
             #[cfg(warpsmith_arch = $arch)]
@@ -84,7 +88,7 @@ macro_rules! ptx_entry {
                         );
                         address
                     });)*
-                    <$name as $crate::kernel::Kernel>::run_thread(($($param,)*))
+                    <$name as $crate::kernel::Kernel>::run_thread($raw)
                 }
             }
         };
@@ -96,18 +100,6 @@ macro_rules! ptx_entry {
 #[macro_export]
 macro_rules! thread_main {
     ($($function:tt)*) => { #[inline(always)] $($function)* };
-}
-
-/// Prints a line in the emulator, as `std::println!` does. On a GPU it does nothing.
-#[macro_export]
-macro_rules! println {
-    () => {};
-    // The arguments are still checked, and count as used.
-    ($($argument:tt)*) => {
-        if false {
-            let _ = ::core::format_args!($($argument)*);
-        }
-    };
 }
 
 macro_rules! special_registers {
@@ -136,6 +128,16 @@ pub fn sync_threads() {
 }
 
 #[inline(always)]
+pub fn sync_threads_count(vote: bool) -> u32 {
+    #[allow(improper_ctypes)]
+    unsafe extern "unadjusted" {
+        #[link_name = "llvm.nvvm.barrier.cta.red.popc.aligned.all"]
+        safe fn count(barrier: u32, vote: bool) -> u32;
+    }
+    count(0, vote)
+}
+
+#[inline(always)]
 pub fn fma(a: f32, b: f32, c: f32) -> f32 {
     core::intrinsics::fmaf32(a, b, c)
 }
@@ -143,6 +145,24 @@ pub fn fma(a: f32, b: f32, c: f32) -> f32 {
 #[inline(always)]
 pub fn fma_f64(a: f64, b: f64, c: f64) -> f64 {
     core::intrinsics::fmaf64(a, b, c)
+}
+
+/// The comment tells the builder that this is no part of a `%`.
+macro_rules! truncations {
+    ($($name:ident($float:ty, $class:ident) = $ptx:literal;)*) => {$(
+        #[inline(always)]
+        pub fn $name(x: $float) -> $float {
+            let whole;
+            // SAFETY: arithmetic on registers.
+            unsafe { asm!(concat!($ptx, " {}, {}; // trunc"), out($class) whole, in($class) x, options(pure, nomem, nostack)) };
+            whole
+        }
+    )*};
+}
+
+truncations! {
+    truncf32(f32, reg32) = "cvt.rzi.f32.f32";
+    truncf64(f64, reg64) = "cvt.rzi.f64.f64";
 }
 
 #[inline(always)]

@@ -1,15 +1,14 @@
 //! The code that runs on the CPU, and launches the kernels.
 
 use warpsmith_device::{Dim3, Launch};
-use warpsmith_runtime::{Device, Result, include_ptx};
+use warpsmith_runtime::{Device, Ptx, Result, include_ptx};
+
+/// The kernels, for a GPU.
+pub const PTX: Ptx = include_ptx!();
 
 /// The first GPU, or else the emulator.
 pub fn device() -> Device {
-    Device::gpu(0, include_ptx!()).unwrap_or_else(|why| {
-        eprintln!("note: using the emulator, because {why}");
-        eprintln!("  help: {}", why.help());
-        Device::emulator()
-    })
+    warpsmith_tools::device(PTX)
 }
 
 /// Uploads the points, launches a thread for each, and downloads the result.

@@ -1,31 +1,19 @@
-//! Runs the kernel and checks it, then counts its memory traffic in the emulator.
+//! Runs, checks, explains and benchmarks each case: see `cargo run -- --help`.
 
 use std::process::ExitCode;
 
-use warpsmith_runtime::{Inspector, Result};
+use warpsmith_runtime::Device;
+use warpsmith_tools::Outcome;
 
 fn main() -> ExitCode {
-    run().unwrap_or_else(|error| {
-        eprintln!("error: {error}\n  help: {}", error.help());
-        ExitCode::FAILURE
-    })
+    warpsmith_tools::main(host::PTX, &[("distance", distance)])
 }
 
-fn run() -> Result<ExitCode> {
-    let (x, y) = (host::random(100_000, 1), host::random(100_000, 2));
-    let device = host::device();
-    let place = device.gpu_info().map_or("emulator", |gpu| &gpu.name);
-    if host::distance(&device, &x, &y)? != host::distance_on_cpu(&x, &y) {
-        eprintln!("error: the {place} and the CPU disagree");
-        eprintln!("  help: run `cargo test`");
-        return Ok(ExitCode::FAILURE);
+/// A case launches kernels on inputs of some length, and checks the result.
+fn distance(device: &Device, len: usize) -> Outcome {
+    let (x, y) = (host::random(len, 1), host::random(len, 2));
+    if host::distance(device, &x, &y)? != host::distance_on_cpu(&x, &y) {
+        return Err("the distances differ from the CPU's; try `cargo run -- check`".into());
     }
-    println!("{} distances on the {place}, all right", x.len());
-
-    let inspector = Inspector::profiling();
-    host::distance(&inspector.device(), &x, &y)?;
-    for profile in inspector.profiles() {
-        println!("\n{}\n{profile}\n{}", profile.kernel, profile.limit());
-    }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }

@@ -1,0 +1,84 @@
+//! Finds the stores that a thread has made through raw pointers, by what has changed during its turn.
+
+use smallvec::SmallVec;
+
+use super::{Pages, Stores};
+use crate::check::Kind;
+use crate::machine::Thread;
+use crate::{Argument, Launch, Role};
+
+/// A cluster's watch ends once it has compared so many bytes.
+const BUDGET: usize = 1 << 30;
+/// Nearly all chunks are unchanged, and are compared as a whole.
+const CHUNK: usize = 1024;
+
+/// One cluster's watch over the `*mut` arguments.
+pub struct Watch {
+    /// Each, with its bytes as they were last seen.
+    watched: Vec<(Argument, Vec<u8>)>,
+    budget: usize,
+    /// Whether it has seen every store, and none was atomic.
+    pub is_complete: bool,
+}
+
+impl Watch {
+    pub fn new(launch: &Launch) -> Self {
+        let outputs = || launch.arguments.iter().filter(|it| it.role == Role::UnseenOutput);
+        let is_complete =
+            outputs().all(|it| it.memory.pages().is_some() && it.variable.bytes <= BUDGET / 32);
+        let watched =
+            outputs().filter(|_| is_complete).map(|it| (it.clone(), it.contents().to_vec()));
+        let watch = Self { watched: watched.collect(), budget: BUDGET, is_complete };
+        watch.pages().for_each(|pages| pages.protect(true));
+        watch
+    }
+
+    /// Gives up, as an atomic may order stores in ways that it cannot follow.
+    pub fn end(&mut self) {
+        self.pages().for_each(|pages| pages.protect(false));
+        (self.watched, self.is_complete) = (Vec::new(), false);
+    }
+
+    fn pages(&self) -> impl Iterator<Item = &Pages> {
+        self.watched.iter().filter_map(|(output, _)| output.memory.pages())
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        self.end();
+    }
+}
+
+impl Thread<'_> {
+    #[inline(never)]
+    pub(super) fn watch_stores(&self) {
+        let Some(mut watch) = self.cluster.watch.as_ref().map(|it| it.borrow_mut()) else { return };
+        let stores: SmallVec<[_; 8]> = watch.pages().map(Pages::take_stores).collect();
+        if stores.contains(&Stores::MaybeAtomic) || watch.budget == 0 {
+            return watch.end();
+        }
+        let Watch { watched, budget, .. } = &mut *watch;
+        for ((output, seen), _) in
+            watched.iter_mut().zip(stores).filter(|(_, it)| *it == Stores::Plain)
+        {
+            *budget = budget.saturating_sub(seen.len());
+            let chunks = seen.chunks_mut(CHUNK).zip(output.contents().chunks(CHUNK)).enumerate();
+            for (nth, (old, new)) in chunks.filter(|(_, (old, new))| old != new) {
+                let changed = (0..old.len()).filter(|&at| old[at] != new[at]);
+                changed.for_each(|at| {
+                    self.note_store(output, output.variable.start + nth * CHUNK + at)
+                });
+                old.copy_from_slice(new);
+            }
+            output.memory.pages().iter().for_each(|pages| pages.protect(true));
+        }
+    }
+
+    fn note_store(&self, output: &Argument, address: usize) {
+        let mut journal = self.cluster.journal.borrow_mut();
+        let (place, sector) = journal.sector(output, address);
+        sector.note_unseen_store(address);
+        self.check_output(Kind::Write, output, place, address..address + 1, self.cluster.launch.at);
+    }
+}

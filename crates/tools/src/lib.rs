@@ -1,0 +1,105 @@
+//! The `main` of a project with its own kernels.
+//!
+//! | command | does |
+//! |---|---|
+//! | `cargo run` | runs each [`Case`], on the GPU if there is one |
+//! | `cargo run -- check` | looks for races and the like, in the emulator |
+//! | `cargo run -- explain` | counts each kernel's memory traffic, and names its limit |
+//! | `cargo run -- ptx` | shows each kernel's PTX, with its registers and spills |
+//! | `cargo run --release -- bench` | times each kernel on the GPU |
+//!
+//! Each takes the name of a case, to run only that, and `--len N`.
+
+mod bench;
+mod inspect;
+mod ptx;
+
+use std::error::Error;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::builder::PossibleValuesParser;
+use clap::{Arg, Command, value_parser};
+use warpsmith_runtime::{Device, Ptx};
+
+/// What a case gives. A wrong result is an error too, such as `Err("the sums differ".into())`.
+pub type Outcome = Result<(), Box<dyn Error>>;
+
+/// A name, and a function that launches kernels on a device, with inputs of some length, and checks the result.
+pub type Case = (&'static str, fn(&Device, usize) -> Outcome);
+
+/// Each has its name, what it does, and its usual length. No block divides the small ones.
+const COMMANDS: [(&str, &str, &str); 5] = [
+    ("run", "Run each case, on the GPU if there is one (the default)", "100003"),
+    ("check", "Look for races and the like, in the emulator", "30011"),
+    ("explain", "Count each kernel's memory traffic, and name its limit", "100003"),
+    ("ptx", "Show each kernel's PTX, with its registers and spills", "1001"),
+    ("bench", "Time each kernel on the GPU", "67108864"),
+];
+
+/// Runs the command that the program's arguments name. The status is 1 for a bug or a wrong result, 2 for bad
+/// arguments, and 3 if the device is missing or too small.
+pub fn main(ptx: Ptx, cases: &[Case]) -> ExitCode {
+    let case = Arg::new("CASE")
+        .help("Only this one")
+        .value_parser(PossibleValuesParser::new(cases.iter().map(|it| it.0)));
+    let len = Arg::new("len")
+        .long("len")
+        .value_name("N")
+        .help("The length of the inputs")
+        .value_parser(value_parser!(u32));
+    let commands = COMMANDS.map(|(name, about, usual)| {
+        Command::new(name).about(about).arg(case.clone()).arg(len.clone().default_value(usual))
+    });
+    let mut arguments = Vec::from_iter(std::env::args_os());
+    if arguments.len() < 2 {
+        arguments.resize(2, "run".into());
+    }
+    let parser = Command::new("cargo run --")
+        .bin_name("cargo run --")
+        .subcommands(commands)
+        .subcommand_required(true);
+    let matches = parser.get_matches_from(arguments);
+    let (command, options) = matches.subcommand().expect("one is required");
+    let len = *options.get_one::<u32>("len").expect("it has a default") as usize;
+    let is_wanted = |case: &&Case| options.get_one::<String>("CASE").is_none_or(|it| it == case.0);
+
+    let out = &mut io::stdout();
+    let outcome = cases.iter().filter(is_wanted).try_for_each(|&case| match command {
+        "check" => inspect::check(out, case, len),
+        "explain" => inspect::explain(out, case, len),
+        "ptx" => ptx::show(out, ptx, case, len),
+        "bench" => bench::run(out, ptx, case, len),
+        _ => run(out, ptx, case, len),
+    });
+    outcome.map_or_else(|error| report(&*error), |()| ExitCode::SUCCESS)
+}
+
+/// The first GPU, or else the emulator, with a note that says why.
+pub fn device(ptx: Ptx) -> Device {
+    Device::gpu(0, ptx).unwrap_or_else(|why| {
+        eprintln!("note: using the emulator, because {why}\n  help: {}", why.help());
+        Device::emulator()
+    })
+}
+
+fn run(out: &mut impl Write, ptx: Ptx, (name, case): Case, len: usize) -> Outcome {
+    let device = device(ptx);
+    case(&device, len)?;
+    let place = device.gpu_info().map_or("emulator", |gpu| &gpu.name);
+    Ok(writeln!(out, "{name}: {len} elements on the {place}, all right")?)
+}
+
+fn report(error: &(dyn Error + 'static)) -> ExitCode {
+    use warpsmith_runtime::Error::{HostAllocation, NoGpu, OutOfMemory, PtxLeftOut};
+    // As when the output goes to `head`.
+    if error.downcast_ref::<io::Error>().is_some_and(|it| it.kind() == io::ErrorKind::BrokenPipe) {
+        return ExitCode::SUCCESS;
+    }
+    let ours = error.downcast_ref::<warpsmith_runtime::Error>();
+    eprintln!("error: {error}");
+    ours.iter().for_each(|error| eprintln!("  help: {}", error.help()));
+    let lacks =
+        matches!(ours, Some(NoGpu(_) | PtxLeftOut { .. } | OutOfMemory { .. } | HostAllocation(_)));
+    ExitCode::from(if lacks { 3 } else { 1 })
+}

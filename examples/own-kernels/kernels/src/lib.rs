@@ -1,0 +1,6 @@
+//! Three kernels whose blocks work together.
+#![no_std]
+
+pub mod hash_table;
+pub mod histogram;
+pub mod scan;

@@ -1,0 +1,65 @@
+//! Kernels for `cuda_std`. Like Rust-CUDA's own, this crate is a `cdylib`, and does not say `no_std`.
+#![allow(clippy::missing_safety_doc)]
+
+use core::mem::MaybeUninit;
+use core::sync::atomic::Ordering::Relaxed;
+
+use cuda_std::atomic::mid::atomic_fetch_add_u32_device;
+use cuda_std::prelude::*;
+use cuda_std::{address_space, shared, warp};
+
+/// It has no derive of ours.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Affine(pub u128, pub u128);
+
+#[kernel]
+pub unsafe fn affine(x: &[u128], by: Affine, y: &[u128], out: *mut u128) {
+    let i = thread::index_1d() as usize;
+    if i < x.len().min(y.len()) {
+        unsafe { *out.add(i) = x[i] * by.0 + by.1 / y[i] };
+    }
+}
+
+/// Each block of 64 reverses its values twice, and adds the first reversal to the second.
+#[kernel]
+pub unsafe fn mirror(x: &[u32], out: *mut u32) {
+    #[address_space(shared)]
+    static mut ONCE: [MaybeUninit<u32>; 64] = [MaybeUninit::uninit(); 64];
+    #[address_space(shared)]
+    static mut TWICE: [MaybeUninit<u32>; 64] = [MaybeUninit::uninit(); 64];
+    let (me, i) = (thread::thread_idx().x as usize, thread::index_1d() as usize);
+    unsafe {
+        ONCE[63 - me].write(x[i]);
+        thread::sync_threads();
+        let twice = core::ptr::addr_of_mut!(TWICE).cast::<u32>();
+        *twice.add(63 - me) = ONCE[me].assume_init();
+        thread::sync_threads();
+        *out.add(i) = ONCE[me].assume_init() + 1000 * TWICE[me].assume_init();
+    }
+}
+
+/// Adds up `x`. It takes a word of dynamic shared memory for each eight threads.
+#[kernel]
+pub unsafe fn sum(x: &[u32], total: *mut u32) {
+    let (me, of_groups) = (thread::thread_idx_x() as usize, shared::dynamic_shared_mem::<u32>());
+    let mut sum = u64::from(x.get(thread::index_1d() as usize).copied().unwrap_or(0));
+    unsafe {
+        for delta in [4, 2, 1] {
+            let (other, is_in_group) =
+                warp::warp_shuffle_down(0xff << (warp::lane_id() / 8 * 8), sum, delta, 8);
+            sum += if is_in_group { other } else { 0 };
+        }
+        if me.is_multiple_of(8) {
+            *of_groups.add(me / 8) = sum as u32;
+        }
+        let groups = thread::sync_threads_count(me.is_multiple_of(8).into()) as usize;
+        if me == 0 {
+            atomic_fetch_add_u32_device(
+                total,
+                Relaxed,
+                (0..groups).map(|nth| *of_groups.add(nth)).sum(),
+            );
+        }
+    }
+}

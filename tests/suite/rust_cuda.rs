@@ -1,0 +1,76 @@
+//! Kernels for `cuda_std`, launched by our runtime and by cust's `launch!`.
+
+use warpsmith_device::kernel::Arch;
+use warpsmith_device::{Dim3, Launch};
+use warpsmith_runtime::cust::prelude::*;
+use warpsmith_runtime::{Device, Ptx, cust};
+use warpsmith_test_rust_cuda::PTX;
+use warpsmith_test_rust_cuda::kernels::{Affine, affine, mirror, sum};
+
+use crate::harness::{On, Suite};
+
+pub fn register(suite: &mut Suite) {
+    static MODULES: [(&str, &str); 1] = [("sm_75", PTX)];
+    // SAFETY: the builder made it from those kernels.
+    let ptx = unsafe { Ptx::new_unchecked(&MODULES, &[], "", None) };
+    let mut add = |on, name, case: fn(&Device)| {
+        suite.add_trials(on, Arch::Sm75, &format!("cuda_std::{name}"), ptx, case)
+    };
+    add(On::Both, "slices_and_plain_structs_arrive", slices_and_plain_structs_arrive);
+    add(On::Both, "each_block_has_its_own_shared_statics", each_block_has_its_own_shared_statics);
+    add(On::Both, "the_launch_gives_dynamic_shared_memory", the_launch_gives_dynamic_shared_memory);
+    add(
+        On::Gpu,
+        "cust_passes_a_slice_as_an_address_and_a_length",
+        cust_passes_a_slice_as_an_address_and_a_length,
+    );
+}
+
+fn blocks_of_64(len: usize) -> Launch {
+    Launch::per_element(len, Dim3::x(64))
+}
+
+fn slices_and_plain_structs_arrive(device: &Device) {
+    let (x, y) = (device.upload(&[1, 2, 3]).unwrap(), device.upload(&[1 << 70, 5]).unwrap());
+    let mut out = device.upload(&[0; 3]).unwrap();
+    // SAFETY: the output is as long as the inputs.
+    unsafe {
+        device.launch_unchecked::<affine>(
+            blocks_of_64(3),
+            (&x, Affine(1 << 90, 5 << 80), &y, &mut out),
+        )
+    }
+    .unwrap();
+    assert_eq!(out.to_vec().unwrap(), [(1 << 90) + (5 << 10), (2 << 90) + (1 << 80), 0]);
+}
+
+fn each_block_has_its_own_shared_statics(device: &Device) {
+    let (x, mut out) =
+        (device.upload(&Vec::from_iter(0..640)).unwrap(), device.alloc(640).unwrap());
+    // SAFETY: both have an element for each thread.
+    unsafe { device.launch_unchecked::<mirror>(blocks_of_64(640), (&x, &mut out)) }.unwrap();
+    assert_eq!(out.to_vec().unwrap(), Vec::from_iter((0..640).map(|i| (i ^ 63) + 1000 * i)));
+}
+
+fn the_launch_gives_dynamic_shared_memory(device: &Device) {
+    // The second is more than a kernel gets unasked.
+    for bytes in [32, 60_000] {
+        let (x, mut total) =
+            (device.upload(&Vec::from_iter(0..500)).unwrap(), device.upload(&[0]).unwrap());
+        // SAFETY: there is a word for each eight threads.
+        unsafe { device.launch_with_shared::<sum>(blocks_of_64(500), bytes, (&x, &mut total)) }
+            .unwrap();
+        assert_eq!(total.to_vec().unwrap(), [499 * 250]);
+    }
+}
+
+fn cust_passes_a_slice_as_an_address_and_a_length(_: &Device) {
+    let _context = cust::quick_init().unwrap();
+    let (module, stream) =
+        (Module::from_ptx(PTX, &[]).unwrap(), Stream::new(StreamFlags::DEFAULT, None).unwrap());
+    let [x, total] = [&Vec::from_iter(0..500u32)[..], &[0]].map(|it| it.as_dbuf().unwrap());
+    // SAFETY: those are its parameters, with a word of shared memory for each eight threads.
+    unsafe { launch!(module.sum<<<8, 64, 32, stream>>>(x.as_device_ptr(), x.len(), total.as_device_ptr())) }.unwrap();
+    stream.synchronize().unwrap();
+    assert_eq!(total.as_host_vec().unwrap(), [499 * 250]);
+}
