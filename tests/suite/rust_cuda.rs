@@ -5,7 +5,7 @@ use warpsmith_device::{Dim3, Launch};
 use warpsmith_runtime::cust::prelude::*;
 use warpsmith_runtime::{Device, Ptx, cust};
 use warpsmith_test_rust_cuda::PTX;
-use warpsmith_test_rust_cuda::kernels::{Affine, affine, mirror, sum};
+use warpsmith_test_rust_cuda::kernels::{Affine, affine, kernel_mirror, kernel_sum};
 
 use crate::harness::{On, Suite};
 
@@ -32,13 +32,10 @@ fn blocks_of_64(len: usize) -> Launch {
 
 fn slices_and_plain_structs_arrive(device: &Device) {
     let (x, y) = (device.upload(&[1, 2, 3]).unwrap(), device.upload(&[1 << 70, 5]).unwrap());
-    let mut out = device.upload(&[0; 3]).unwrap();
+    let (by, mut out) = (Affine(1 << 90, 5 << 80), device.upload(&[0; 3]).unwrap());
     // SAFETY: the output is as long as the inputs.
     unsafe {
-        device.launch_unchecked::<affine>(
-            blocks_of_64(3),
-            (&x, Affine(1 << 90, 5 << 80), &y, &mut out),
-        )
+        warpsmith_runtime::launch!(affine<<<Dim3::x(1), Dim3::x(64), 0, device>>>(&x, by, &y, &mut out))
     }
     .unwrap();
     assert_eq!(out.to_vec().unwrap(), [(1 << 90) + (5 << 10), (2 << 90) + (1 << 80), 0]);
@@ -48,7 +45,7 @@ fn each_block_has_its_own_shared_statics(device: &Device) {
     let (x, mut out) =
         (device.upload(&Vec::from_iter(0..640)).unwrap(), device.alloc(640).unwrap());
     // SAFETY: both have an element for each thread.
-    unsafe { device.launch_unchecked::<mirror>(blocks_of_64(640), (&x, &mut out)) }.unwrap();
+    unsafe { device.launch_unchecked::<kernel_mirror>(blocks_of_64(640), (&x, &mut out)) }.unwrap();
     assert_eq!(out.to_vec().unwrap(), Vec::from_iter((0..640).map(|i| (i ^ 63) + 1000 * i)));
 }
 
@@ -58,8 +55,10 @@ fn the_launch_gives_dynamic_shared_memory(device: &Device) {
         let (x, mut total) =
             (device.upload(&Vec::from_iter(0..500)).unwrap(), device.upload(&[0]).unwrap());
         // SAFETY: there is a word for each eight threads.
-        unsafe { device.launch_with_shared::<sum>(blocks_of_64(500), bytes, (&x, &mut total)) }
-            .unwrap();
+        unsafe {
+            device.launch_with_shared::<kernel_sum>(blocks_of_64(500), bytes, (&x, &mut total))
+        }
+        .unwrap();
         assert_eq!(total.to_vec().unwrap(), [499 * 250]);
     }
 }

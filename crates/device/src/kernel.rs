@@ -137,6 +137,22 @@ pub unsafe trait Kernel: 'static {
 )]
 pub unsafe trait SafeKernel: Kernel {}
 
+/// The [hash](hash_of) of a kernel's name, by which its descriptor is found even in a private module.
+pub struct Name<const HASH: u64>;
+
+/// Says that a [`Name`] is that of the kernel `K`, which is for `cuda_std`.
+#[diagnostic::on_unimplemented(message = "this is no `#[kernel]` of `cuda_std`")]
+pub trait Names<K> {}
+
+/// FNV-1a
+pub const fn hash_of(name: &str) -> u64 {
+    let (mut hash, mut bytes) = (0xcbf2_9ce4_8422_2325_u64, name.as_bytes());
+    while let [byte, rest @ ..] = bytes {
+        (hash, bytes) = ((hash ^ *byte as u64).wrapping_mul(0x100_0000_01b3), rest);
+    }
+    hash
+}
+
 /// A type that a kernel can take from the host.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot take a `{Self}`",

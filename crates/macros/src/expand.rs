@@ -93,13 +93,17 @@ fn descriptor(kernel: &Kernel) -> TokenStream {
     let body = if kernel.needs_call_check() { quote!(Self::body) } else { quote!(#name) };
     let safe = kernel.is_safe().then(|| quote!(unsafe impl #device::SafeKernel for #name {}));
     let location = quote_spanned!(name.span()=> ::core::panic::Location::caller());
+    let descriptor = kernel.descriptor();
+    let named = (descriptor != *name).then(|| {
+        quote!(impl #device::Names<#descriptor> for #device::Name<{ #device::hash_of(stringify!(#name)) }> {})
+    });
     let doc = format!("Names the kernel [`{name}()`] in a launch.");
     quote! {
         #[doc = #doc]
         #[allow(non_camel_case_types)]
-        #visibility struct #name {}
+        #visibility struct #descriptor {}
 
-        unsafe impl #device::Kernel for #name {
+        unsafe impl #device::Kernel for #descriptor {
             const INFO: #device::KernelInfo = #device::KernelInfo {
                 name: stringify!(#name),
                 module: module_path!(),
@@ -126,6 +130,7 @@ fn descriptor(kernel: &Kernel) -> TokenStream {
             }
         }
         #safe
+        #named
         #(#checks)*
     }
 }
@@ -157,11 +162,12 @@ fn entry(kernel: &Kernel) -> TokenStream {
         cluster.as_ref().map(|size| quote!(".reqnctapercluster" = #size)),
     ];
     let directives = directives.into_iter().flatten();
+    let descriptor = kernel.descriptor();
     let note = dependent_launch.then(|| quote!("dependent-launch"));
     // The CPU has no entry point, but a constant that is named only here must not look unused.
     let used = blocks_per_sm.as_ref().map(|count| quote!(const _: u32 = #count;));
     quote! {
-        #root::ptx_entry!(#arch, #name(#(#params),*) => (#(#raw,)*), [#(#directives),*], [#note]);
+        #root::ptx_entry!(#arch, #name(#(#params),*) as #descriptor => (#(#raw,)*), [#(#directives),*], [#note]);
         #used
     }
 }

@@ -1,7 +1,7 @@
 //! Reads a kernel's options and signature.
 
-use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote};
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
 use syn::parse::Parser;
 use syn::{Error, Expr, FnArg, ItemFn, Lifetime, LitStr, Pat, PatType, Result, ReturnType, Type};
 
@@ -91,6 +91,16 @@ impl Kernel {
 
     pub fn is_safe(&self) -> bool {
         self.function.sig.unsafety.is_none()
+    }
+
+    /// The name of its descriptor. Rust-CUDA's users name a kernel's module after it, and re-export the
+    /// kernel beside that, which a type of the same name would clash with.
+    pub fn descriptor(&self) -> Ident {
+        let name = &self.function.sig.ident;
+        match self.dialect {
+            Dialect::Ours => name.clone(),
+            Dialect::CudaStd => format_ident!("kernel_{name}"),
+        }
     }
 
     /// Whether the entry point takes this parameter as an address and a length.

@@ -42,6 +42,7 @@
 
 mod args;
 mod buffer;
+pub mod by_name;
 mod bytes;
 mod card;
 mod device;

@@ -1,6 +1,8 @@
 //! Kernels for `cuda_std`. Like Rust-CUDA's own, this crate is a `cdylib`, and does not say `no_std`.
 #![allow(clippy::missing_safety_doc)]
 
+mod affine;
+
 use core::mem::MaybeUninit;
 use core::sync::atomic::Ordering::Relaxed;
 
@@ -8,18 +10,7 @@ use cuda_std::atomic::mid::atomic_fetch_add_u32_device;
 use cuda_std::prelude::*;
 use cuda_std::{address_space, shared, warp};
 
-/// It has no derive of ours.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct Affine(pub u128, pub u128);
-
-#[kernel]
-pub unsafe fn affine(x: &[u128], by: Affine, y: &[u128], out: *mut u128) {
-    let i = thread::index_1d() as usize;
-    if i < x.len().min(y.len()) {
-        unsafe { *out.add(i) = x[i] * by.0 + by.1 / y[i] };
-    }
-}
+pub use crate::affine::{Affine, affine};
 
 /// Each block of 64 reverses its values twice, and adds the first reversal to the second.
 #[kernel]

@@ -58,7 +58,7 @@ pub fn pin_size(mut size: usize) -> usize {
 #[macro_export]
 #[allow_internal_unstable(abi_ptx, asm_experimental_arch)]
 macro_rules! ptx_entry {
-    ($arch:literal, $name:ident($($param:ident: $ty:ty),*) => $raw:expr, [$($directive:literal = $value:expr),*], [$($note:literal)?]) => {
+    ($arch:literal, $name:ident($($param:ident: $ty:ty),*) as $descriptor:ident => $raw:expr, [$($directive:literal = $value:expr),*], [$($note:literal)?]) => {
         #[allow(unexpected_cfgs)]
         const _: () = {
             #[cfg(warpsmith_arch = $arch)]
@@ -88,7 +88,7 @@ macro_rules! ptx_entry {
                         );
                         address
                     });)*
-                    <$name as $crate::kernel::Kernel>::run_thread($raw)
+                    <$descriptor as $crate::kernel::Kernel>::run_thread($raw)
                 }
             }
         };
