@@ -1,8 +1,5 @@
 //! Atomics, fences, votes and masks, and the three examples that are built on them.
 
-use std::env;
-use std::process::Command;
-
 use rand::RngExt;
 use warpsmith_device::kernel::Arch;
 use warpsmith_device::{Dim3, Launch};
@@ -18,7 +15,6 @@ pub fn register(suite: &mut Suite) {
         atomics_work_on_floats,
         fences_hand_data_to_the_last_block,
         blocks_vote_and_lanes_keep_to_their_masks,
-        each_thread_prints_its_line_once,
     );
     for (name, case) in own_kernels::CASES {
         suite.add_trials(
@@ -88,28 +84,5 @@ fn blocks_vote_and_lanes_keep_to_their_masks(device: &Device) {
             lane => [me - lane + lane % 3, (lane % 3 == 2).into()],
         };
         assert_eq!(row, [&[13, 1, 1][..], &among_its_kind].concat(), "thread {me}");
-    }
-}
-
-/// Only another process can read what this one prints, so the test runs itself again.
-fn each_thread_prints_its_line_once(device: &Device) {
-    const IS_CHILD: &str = "WARPSMITH_TEST_PRINTS";
-    if env::var_os(IS_CHILD).is_some() {
-        return device
-            .launch::<greet>(blocks(9, 2), (1.256,))
-            .and_then(|()| device.synchronize())
-            .unwrap();
-    }
-    let place = if device.gpu_info().is_some() { "gpu" } else { "emulator" };
-    let mut child = Command::new(env::current_exe().unwrap());
-    let output =
-        child.arg(format!("{place}::each_thread_prints")).env(IS_CHILD, "1").output().unwrap();
-    let text = String::from_utf8(output.stdout).unwrap();
-    for thread in 0..18 {
-        assert_eq!(
-            text.matches(&format!("thread {thread} has 1.26, or 100%s\n")).count(),
-            1,
-            "{text}"
-        );
     }
 }

@@ -1,11 +1,14 @@
 //! Kernels for `cuda_std`, launched by our runtime and by cust's `launch!`.
 
+use std::env;
+use std::process::Command;
+
 use warpsmith_device::kernel::Arch;
 use warpsmith_device::{Dim3, Launch};
 use warpsmith_runtime::cust::prelude::*;
 use warpsmith_runtime::{Device, Ptx, cust};
 use warpsmith_test_rust_cuda::PTX;
-use warpsmith_test_rust_cuda::kernels::{Affine, affine, kernel_mirror, kernel_sum};
+use warpsmith_test_rust_cuda::kernels::{Affine, affine, kernel_greet, kernel_mirror, kernel_sum};
 
 use crate::harness::{On, Suite};
 
@@ -19,6 +22,7 @@ pub fn register(suite: &mut Suite) {
     add(On::Both, "slices_and_plain_structs_arrive", slices_and_plain_structs_arrive);
     add(On::Both, "each_block_has_its_own_shared_statics", each_block_has_its_own_shared_statics);
     add(On::Both, "the_launch_gives_dynamic_shared_memory", the_launch_gives_dynamic_shared_memory);
+    add(On::Both, "each_thread_prints_its_line_once", each_thread_prints_its_line_once);
     add(
         On::Gpu,
         "cust_passes_a_slice_as_an_address_and_a_length",
@@ -72,4 +76,30 @@ fn cust_passes_a_slice_as_an_address_and_a_length(_: &Device) {
     unsafe { launch!(module.sum<<<8, 64, 32, stream>>>(x.as_device_ptr(), x.len(), total.as_device_ptr())) }.unwrap();
     stream.synchronize().unwrap();
     assert_eq!(total.as_host_vec().unwrap(), [499 * 250]);
+}
+
+/// Only another process can read what this one prints, so the test runs itself again.
+fn each_thread_prints_its_line_once(device: &Device) {
+    const IS_CHILD: &str = "WARPSMITH_TEST_PRINTS";
+    if env::var_os(IS_CHILD).is_some() {
+        let launch = Launch { grid: Dim3::x(9), block: Dim3::x(2) };
+        // SAFETY: it asks for nothing.
+        unsafe { device.launch_unchecked::<kernel_greet>(launch, (1.256,)) }.unwrap();
+        return device.synchronize().unwrap();
+    }
+    let place = if device.gpu_info().is_some() { "gpu" } else { "emulator" };
+    let mut child = Command::new(env::current_exe().unwrap());
+    let output = child
+        .arg(format!("{place}::cuda_std::each_thread_prints"))
+        .env(IS_CHILD, "1")
+        .output()
+        .unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    for thread in 0..18 {
+        assert_eq!(
+            text.matches(&format!("thread {thread} has 1.26, or 100%s\n")).count(),
+            1,
+            "{text}"
+        );
+    }
 }

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use crate::check::Ledger;
 use crate::journal::Journal;
+use crate::observe::raw::catch_overruns;
 use crate::pause::Stop;
 use crate::profile::Profile;
 use crate::schedule::Work;
@@ -36,6 +37,9 @@ pub struct Outcome {
 
 /// Runs the kernel once for each thread.
 pub fn run(launch: Launch, settings: &Settings) -> Outcome {
+    if launch.arguments.iter().any(|it| it.role.is_unseen()) {
+        catch_overruns();
+    }
     let launch = Arc::new(launch);
     let profile = settings.profiles.then(|| Profile::new(&launch));
     let mut outcome = Outcome { profile, ..Outcome::default() };

@@ -20,6 +20,7 @@ mod launch;
 mod machine;
 mod memory;
 mod observe;
+mod pages;
 mod panics;
 mod pause;
 pub mod profile;

@@ -8,7 +8,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError, Weak};
 use std::{alloc, slice};
 
 use crate::SECTOR;
-use crate::raw::Pages;
+use crate::pages::Pages;
 
 /// A running launch reads and writes whole words, atomically, as a straggler may read at any time.
 const WORD: usize = size_of::<u32>();

@@ -71,7 +71,8 @@ fn run_once(assignment: &Assignment, stack: Option<&Stack<Pause>>) -> (Work, Vec
     let stack = stack.ok_or_else(|| Stop::Fault(cluster.finding(Cause::NoResources).into()));
     let stop = stack.and_then(|stack| take_turns(&cluster, assignment, stack)).err();
     let unseen = Vec::from_iter(cluster.blocks.iter().flat_map(|block| block.raw_shared.names()));
-    let may_run_backwards = !(cluster.launch.is_repeatable() && unseen.is_empty())
+    let may_store_unseen = !cluster.launch.is_repeatable() || !unseen.is_empty();
+    let may_run_backwards = may_store_unseen
         && !cluster.depends_on_order.get()
         && cluster.watch.as_ref().is_some_and(|watch| watch.borrow().is_complete)
         && cluster.checker.as_ref().is_some_and(|checker| checker.borrow().found.is_empty());

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use warpsmith_runtime::{Device, Ptx};
 
-use crate::{Case, Outcome};
+use crate::case::{Case, Outcome};
 
 /// One more comes first, and is not timed: in it the driver compiles the kernels.
 const RUNS: usize = 7;

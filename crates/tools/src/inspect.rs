@@ -4,7 +4,7 @@ use std::io::Write;
 
 use warpsmith_runtime::Inspector;
 
-use crate::{Case, Outcome};
+use crate::case::{Case, Outcome};
 
 pub fn check(out: &mut impl Write, (name, case): Case, len: usize) -> Outcome {
     let inspector = Inspector::checking();

@@ -11,6 +11,7 @@
 //! Each takes the name of a case, to run only that, and `--len N`.
 
 mod bench;
+mod case;
 mod inspect;
 mod ptx;
 
@@ -18,15 +19,10 @@ use std::error::Error;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+pub use case::{Case, Outcome};
 use clap::builder::PossibleValuesParser;
 use clap::{Arg, Command, value_parser};
 use warpsmith_runtime::{Device, Ptx};
-
-/// What a case gives. A wrong result is an error too, such as `Err("the sums differ".into())`.
-pub type Outcome = Result<(), Box<dyn Error>>;
-
-/// A name, and a function that launches kernels on a device, with inputs of some length, and checks the result.
-pub type Case = (&'static str, fn(&Device, usize) -> Outcome);
 
 /// Each has its name, what it does, and its usual length. No block divides the small ones.
 const COMMANDS: [(&str, &str, &str); 5] = [

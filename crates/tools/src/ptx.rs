@@ -7,7 +7,7 @@ use std::process::Command;
 
 use warpsmith_runtime::{Device, Error, Lap, Ptx};
 
-use crate::{Case, Outcome};
+use crate::case::{Case, Outcome};
 
 /// Shows each kernel that a case launches.
 pub fn show(out: &mut impl Write, ptx: Ptx, (_, case): Case, len: usize) -> Outcome {

@@ -1,7 +1,7 @@
 //! Threads that work together: by atomics, fences, votes and masks.
 
+use warpsmith_device::AtomicInteger;
 use warpsmith_device::prelude::*;
-use warpsmith_device::{AtomicInteger, println};
 
 /// Works on one element with each atomic, where `$memory` has ten.
 macro_rules! every_atomic {
@@ -118,10 +118,4 @@ pub fn votes_and_masks(out: MatrixMut<u32>) {
         lanes.sync();
         set(3, lanes.shuffle_idx(me, lane % 3));
     }
-}
-
-/// Prints a line for each thread.
-#[kernel]
-pub fn greet(x: f32) {
-    println!("thread {} has {x:.2}, or 100%s", grid::col());
 }

@@ -12,6 +12,7 @@ pub fn make_exact(ptx: &str) -> String {
         return ptx.to_owned();
     }
     let (mut text, mut quotients) = (String::with_capacity(ptx.len()), HashSet::new());
+    let mut tests_for_infinity = HashSet::new();
     for line in ptx.split_inclusive('\n') {
         let instruction = line.trim().strip_suffix(';').unwrap_or_default();
         let words = Vec::from_iter(instruction.split([' ', '\t', ',']).filter(|it| !it.is_empty()));
@@ -27,8 +28,20 @@ pub fn make_exact(ptx: &str) -> String {
                     &call(&fma[fma.len() - 3..], to, x, if quotients.contains(a) { b } else { a });
                 continue;
             }
+            // LLVM then mends the case of an infinite `y`, wrongly if `x` is infinite too.
+            ["testp.infinite.f32" | "testp.infinite.f64", to, _] => {
+                _ = tests_for_infinity.insert(to)
+            }
+            [select @ ("selp.f32" | "selp.f64"), to, _, rest, test]
+                if tests_for_infinity.contains(test) =>
+            {
+                text += &format!("\t{} {to}, {rest};\n", select.replace("selp", "mov"));
+                continue;
+            }
             // Each function numbers its registers afresh.
-            _ if line.starts_with('}') => quotients.clear(),
+            _ if line.starts_with('}') => {
+                _ = [&mut quotients, &mut tests_for_infinity].map(HashSet::clear)
+            }
             _ => {}
         }
         text += line;

@@ -13,6 +13,9 @@
 //! ```
 #![no_std]
 
+#[cfg(not(target_arch = "nvptx64"))]
+extern crate std;
+
 pub mod atomic;
 pub mod thread;
 pub mod warp;
@@ -42,5 +45,10 @@ pub mod shared {
 
 /// What most kernels import.
 pub mod prelude {
-    pub use crate::{f16, kernel, print, println, thread};
+    pub use crate::{f16, kernel, thread};
+    #[cfg(target_arch = "nvptx64")]
+    pub use crate::{print, println};
+    // In a crate that has `std`, any others of these names would be ambiguous.
+    #[cfg(not(target_arch = "nvptx64"))]
+    pub use std::{print, println};
 }

@@ -5,6 +5,7 @@ use std::panic::Location;
 
 use crate::Cause;
 use crate::machine::{instruction, try_with_thread};
+use crate::observe::raw::catch_overruns;
 use crate::pause::Branch;
 
 /// Marks a thread as being inside one arm of a branch, until it is dropped.
@@ -34,6 +35,7 @@ pub fn shared_static(
     size_and_align: (usize, usize),
 ) -> usize {
     instruction(|thread, at| {
+        catch_overruns();
         thread.cluster.has_raw_memory.set(true);
         let address = thread.block.raw_shared.address(key, name, size_and_align);
         address.unwrap_or_else(|| thread.fail(Cause::NoResources, at))

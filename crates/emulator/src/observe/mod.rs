@@ -3,5 +3,6 @@
 mod accesses;
 mod fences;
 mod naming;
+pub mod raw;
 mod traffic;
 mod visits;

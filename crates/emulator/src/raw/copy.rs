@@ -3,9 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::machine::Thread;
-use crate::pause::Stop;
-use crate::{Argument, Cause, Memory, Role, Variable};
+use crate::{Argument, Memory, Role, Variable};
 
 /// What the margins hold. No usual value is made of it.
 const CANARY: u8 = 0xa5;
@@ -69,7 +67,7 @@ impl Argument {
     }
 
     /// An address outside it that a kernel has touched.
-    fn overrun(&self) -> Option<usize> {
+    pub(crate) fn overrun(&self) -> Option<usize> {
         let changed = |margin: Range<usize>| {
             let bytes = self.memory.range(margin.clone());
             (*bytes != [CANARY; MARGIN][..bytes.len()])
@@ -81,46 +79,5 @@ impl Argument {
             .filter_map(changed)
             .chain(self.memory.pages().and_then(|pages| pages.stray()))
             .next()
-    }
-}
-
-impl Thread<'_> {
-    /// Whether `test` holds for any memory that it has raw pointers to.
-    pub(super) fn any_raw(&self, mut test: impl FnMut(&Argument) -> bool) -> bool {
-        let arguments = self.cluster.launch.arguments.iter();
-        arguments.filter(|argument| argument.role.is_unseen()).any(&mut test)
-            || self.block.raw_shared.any(test)
-    }
-
-    /// Holds it to account for what has happened to such memory during its turn.
-    #[inline]
-    pub fn look_at_raw_memory(&self) {
-        if self.cluster.has_raw_memory.get() {
-            self.fail_on_overrun();
-            self.watch_stores();
-        }
-    }
-
-    #[inline(never)]
-    fn fail_on_overrun(&self) {
-        let mut cause = None;
-        self.any_raw(|raw| {
-            let Variable { name, start, bytes, element_bytes, .. } = raw.variable;
-            let (name, size) = (Some(name), element_bytes.max(1));
-            cause = raw.overrun().map(|address| {
-                let axis = if address < start { "backward index" } else { "index" }.to_owned();
-                let index = if address < start {
-                    (start - address).div_ceil(size)
-                } else {
-                    (address - start) / size
-                };
-                Cause::OutOfBounds { name, axis, index: index as u64, len: (bytes / size) as u64 }
-            });
-            cause.is_some()
-        });
-        if let Some(cause) = cause {
-            let witness = self.cluster.witness("in", self.id, None);
-            self.stop(Stop::Fault(self.cluster.finding(cause).with(witness).into()));
-        }
     }
 }

@@ -41,7 +41,7 @@ impl RawShared {
     }
 
     /// A signal handler may call this.
-    pub(super) fn any(&self, mut test: impl FnMut(&Argument) -> bool) -> bool {
+    pub fn any(&self, mut test: impl FnMut(&Argument) -> bool) -> bool {
         self.0.try_borrow().is_ok_and(|all| all.iter().any(|(_, it)| test(it)))
     }
 }

@@ -2,9 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{Pages, Stores};
-use crate::check::Kind;
-use crate::machine::Thread;
+use crate::pages::{Pages, Stores};
 use crate::{Argument, Launch, Role};
 
 /// A cluster's watch ends once it has compared so many bytes.
@@ -33,6 +31,26 @@ impl Watch {
         watch
     }
 
+    /// Calls `on_store` with each byte that has changed since the last call, and its argument.
+    pub fn look(&mut self, on_store: impl Fn(&Argument, usize)) {
+        let stores: SmallVec<[_; 8]> = self.pages().map(Pages::take_stores).collect();
+        if stores.contains(&Stores::MaybeAtomic) || self.budget == 0 {
+            return self.end();
+        }
+        for ((output, seen), _) in
+            self.watched.iter_mut().zip(stores).filter(|(_, it)| *it == Stores::Plain)
+        {
+            self.budget = self.budget.saturating_sub(seen.len());
+            let chunks = seen.chunks_mut(CHUNK).zip(output.contents().chunks(CHUNK)).enumerate();
+            for (nth, (old, new)) in chunks.filter(|(_, (old, new))| old != new) {
+                let changed = (0..old.len()).filter(|&at| old[at] != new[at]);
+                changed.for_each(|at| on_store(output, output.variable.start + nth * CHUNK + at));
+                old.copy_from_slice(new);
+            }
+            output.memory.pages().iter().for_each(|pages| pages.protect(true));
+        }
+    }
+
     /// Gives up, as an atomic may order stores in ways that it cannot follow.
     pub fn end(&mut self) {
         self.pages().for_each(|pages| pages.protect(false));
@@ -47,38 +65,5 @@ impl Watch {
 impl Drop for Watch {
     fn drop(&mut self) {
         self.end();
-    }
-}
-
-impl Thread<'_> {
-    #[inline(never)]
-    pub(super) fn watch_stores(&self) {
-        let Some(mut watch) = self.cluster.watch.as_ref().map(|it| it.borrow_mut()) else { return };
-        let stores: SmallVec<[_; 8]> = watch.pages().map(Pages::take_stores).collect();
-        if stores.contains(&Stores::MaybeAtomic) || watch.budget == 0 {
-            return watch.end();
-        }
-        let Watch { watched, budget, .. } = &mut *watch;
-        for ((output, seen), _) in
-            watched.iter_mut().zip(stores).filter(|(_, it)| *it == Stores::Plain)
-        {
-            *budget = budget.saturating_sub(seen.len());
-            let chunks = seen.chunks_mut(CHUNK).zip(output.contents().chunks(CHUNK)).enumerate();
-            for (nth, (old, new)) in chunks.filter(|(_, (old, new))| old != new) {
-                let changed = (0..old.len()).filter(|&at| old[at] != new[at]);
-                changed.for_each(|at| {
-                    self.note_store(output, output.variable.start + nth * CHUNK + at)
-                });
-                old.copy_from_slice(new);
-            }
-            output.memory.pages().iter().for_each(|pages| pages.protect(true));
-        }
-    }
-
-    fn note_store(&self, output: &Argument, address: usize) {
-        let mut journal = self.cluster.journal.borrow_mut();
-        let (place, sector) = journal.sector(output, address);
-        sector.note_unseen_store(address);
-        self.check_output(Kind::Write, output, place, address..address + 1, self.cluster.launch.at);
     }
 }

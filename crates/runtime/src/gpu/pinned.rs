@@ -22,8 +22,8 @@ impl PinnedMemory {
     /// At least one zero.
     pub fn new(gpu: &Arc<Gpu>, needed: Bytes) -> Result<Self> {
         let len = isize::try_from(needed.0).map_err(|_| Error::HostAllocation(needed))? as usize;
-        // SAFETY: the memory is written before it is read.
         let start = gpu.call("allocate pinned memory", || {
+            // SAFETY: the memory is written before it is read.
             match unsafe { cuda_malloc_locked::<u8>(len) } {
                 Err(CudaError::OutOfMemory) => Ok(ptr::null_mut()),
                 other => other,

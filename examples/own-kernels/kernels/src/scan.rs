@@ -7,9 +7,9 @@
 use warpsmith_device::prelude::*;
 
 const LANES: usize = warp::LANES as usize;
-const WARPS: usize = 8;
+const WARPS: usize = 4;
 /// The runs of four that a thread holds.
-const QUADS: usize = 8;
+const QUADS: usize = 16;
 
 /// The threads of a block.
 pub const BLOCK: Dim3 = Dim3::x((WARPS * LANES) as u32);
@@ -21,7 +21,7 @@ const OWN: u64 = 1 << 32;
 const INCLUSIVE: u64 = 2 << 32;
 
 /// `totals[i]` is the sum of `x[..=i]`, wrapping. `posts` has a zero for each tile, and `tickets` one.
-#[kernel(block = BLOCK, blocks_per_sm = 3)]
+#[kernel(block = BLOCK, blocks_per_sm = 4)]
 pub fn scan(
     x: Vector<u32>,
     totals: VectorMut<u32>,

@@ -54,3 +54,9 @@ pub unsafe fn sum(x: &[u32], total: *mut u32) {
         }
     }
 }
+
+/// Prints a line for each thread.
+#[kernel]
+pub unsafe fn greet(x: f32) {
+    cuda_std::println!("thread {} has {x:.2}, or 100%s", thread::index_1d());
+}

@@ -9,8 +9,7 @@ use std::{iter, mem};
 
 use libc::{MAP_ANONYMOUS, MAP_NORESERVE, MAP_PRIVATE, PROT_NONE, PROT_READ, PROT_WRITE};
 
-use super::Stores;
-use crate::machine::try_with_thread;
+use super::stores::Stores;
 
 /// No 32-bit index of 16-byte elements reaches past this. A guard takes addresses, but no memory.
 const WIDEST_GUARD: usize = 1 << 36;
@@ -31,7 +30,6 @@ pub struct Pages {
 impl Pages {
     /// At least `len` bytes.
     pub fn new(len: usize) -> Option<Self> {
-        install_handler()?;
         // SAFETY: it only asks.
         let page = usize::try_from(unsafe { libc::sysconf(libc::_SC_PAGESIZE) }).ok()?;
         let len = len.checked_next_multiple_of(page)?;
@@ -104,17 +102,22 @@ impl Drop for Pages {
     }
 }
 
-/// The handler from before ours, which is as a rule Rust's own, for stack overflows.
-static PREVIOUS: OnceLock<Option<libc::sigaction>> = OnceLock::new();
+/// Says whether a test holds for any of the pages that the current thread's kernel may use.
+type AnyPages = fn(&dyn Fn(&Pages) -> bool) -> bool;
 
-fn install_handler() -> Option<libc::sigaction> {
+/// That, and the handler from before ours, which is as a rule Rust's own, for stack overflows.
+static INSTALLED: OnceLock<(AnyPages, libc::sigaction)> = OnceLock::new();
+
+/// Installs the handler, once.
+pub fn catch_faults(any_pages: AnyPages) {
     // SAFETY: zeros are a valid `sigaction`, and the handler has the signature for these flags.
-    *PREVIOUS.get_or_init(|| unsafe {
+    INSTALLED.get_or_init(|| unsafe {
         let (mut ours, mut previous): (libc::sigaction, _) = mem::zeroed();
         ours.sa_sigaction = on_fault as *const () as usize;
         ours.sa_flags = libc::SA_SIGINFO | libc::SA_ONSTACK;
-        (libc::sigaction(libc::SIGSEGV, &ours, &mut previous) == 0).then_some(previous)
-    })
+        libc::sigaction(libc::SIGSEGV, &ours, &mut previous);
+        (any_pages, previous)
+    });
 }
 
 type Handler = unsafe extern "C" fn(c_int, *mut libc::siginfo_t, *mut c_void);
@@ -124,17 +127,14 @@ unsafe extern "C" fn on_fault(signal: c_int, info: *mut libc::siginfo_t, context
     // SAFETY: these are what the system gives a handler, and the previous one has its own signature.
     unsafe {
         let address = (*info).si_addr().addr();
-        let absorbs = |pages: &Pages| pages.absorb(address, || kind_of_store(context));
-        if try_with_thread(|thread| thread.any_raw(|it| it.memory.pages().is_some_and(absorbs)))
-            == Some(true)
-        {
+        let Some((any_pages, previous)) = INSTALLED.get() else { return };
+        if any_pages(&|pages| pages.absorb(address, || kind_of_store(context))) {
             return;
         }
-        match PREVIOUS.get().copied().flatten() {
-            Some(it) if it.sa_flags & libc::SA_SIGINFO != 0 && it.sa_sigaction > libc::SIG_IGN => {
-                mem::transmute::<usize, Handler>(it.sa_sigaction)(signal, info, context);
-            }
-            other => _ = libc::sigaction(signal, &other.unwrap_or(mem::zeroed()), ptr::null_mut()),
+        if previous.sa_flags & libc::SA_SIGINFO != 0 && previous.sa_sigaction > libc::SIG_IGN {
+            mem::transmute::<usize, Handler>(previous.sa_sigaction)(signal, info, context);
+        } else {
+            libc::sigaction(signal, previous, ptr::null_mut());
         }
     }
 }

@@ -2,7 +2,9 @@
 
 use std::ptr::NonNull;
 
-use super::Stores;
+use super::stores::Stores;
+
+pub fn catch_faults(_: fn(&dyn Fn(&Pages) -> bool) -> bool) {}
 
 pub enum Pages {}
 
