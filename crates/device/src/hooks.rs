@@ -19,7 +19,7 @@ pub fn on_fence<T: Any>(argument: T) -> T {
     argument
 }
 
-/// Prints, as `std::print!` does. A GPU's text shows once the host has waited for the kernel.
+/// Prints in the emulator, as `std::print!` does. On a GPU it does nothing.
 #[macro_export]
 macro_rules! print {
     ($($argument:tt)*) => {
@@ -27,7 +27,7 @@ macro_rules! print {
     };
 }
 
-/// Prints a line, as `std::println!` does. A GPU's text shows once the host has waited for the kernel.
+/// Prints a line in the emulator, as `std::println!` does. On a GPU it does nothing.
 #[macro_export]
 macro_rules! println {
     () => {

@@ -1,17 +1,18 @@
 //! What the emulator is told about a launch.
 
 use std::fmt;
+use std::panic::Location;
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::{At, Memory, Role, Strides};
+use crate::{Memory, Role, Strides};
 
 /// A kernel with its grid and its memory.
 pub struct Launch {
     /// The kernel's name.
     pub kernel: &'static str,
     /// Where it stands in the source.
-    pub at: At,
+    pub at: &'static Location<'static>,
     /// What each thread runs.
     pub body: Box<dyn Fn() + Send + Sync>,
     /// Blocks along x, y and z.
