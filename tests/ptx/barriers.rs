@@ -8,8 +8,8 @@ use libtest_mimic::Trial;
 
 use crate::module::{Kernel, Module};
 
-/// The calls of `thread::sync_threads` and `cluster::sync` in each kernel's source, counting those
-/// in the functions that it calls. A kernel that is not listed has none.
+/// The calls of `thread::sync_threads`, its votes and `cluster::sync` in each kernel's source, counting
+/// those in the functions that it calls. A kernel that is not listed has none.
 const BARRIERS: &[(&str, usize)] = &[
     ("tiled", 2),
     ("register_tiled", 2),
@@ -50,6 +50,12 @@ const BARRIERS: &[(&str, usize)] = &[
     ("barrier_between_branches", 1),
     ("histogram", 2),
     ("smooth", 1),
+    ("atomics_of_u32", 2),
+    ("atomics_of_i32", 2),
+    ("atomics_of_u64", 2),
+    ("atomics_of_i64", 2),
+    ("last_block_adds_up", 2),
+    ("votes_and_masks", 5),
     ("copies_a_tile", 1),
     ("copies_a_tile_in_32s", 1),
     ("copies_a_tile_in_64s", 1),
@@ -78,7 +84,7 @@ pub fn trials() -> Vec<Trial> {
 }
 
 fn in_ptx(kernel: Kernel) -> usize {
-    let spellings = ["bar.sync", "barrier.sync", "barrier.cluster.wait"];
+    let spellings = ["bar.sync", "barrier.sync", "bar.red", "barrier.red", "barrier.cluster.wait"];
     spellings.iter().map(|spelling| kernel.body.matches(spelling).count()).sum()
 }
 
