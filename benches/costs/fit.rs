@@ -2,7 +2,7 @@
 
 use warpsmith_lab::bench::cases::{AWKWARD_TARGET, MOST_OVER_BEST};
 use warpsmith_lab::bench::shapes::Product;
-use warpsmith_ops::costs::{self, Costs, Work};
+use warpsmith_ops::costs::{Costs, Work};
 
 use crate::{Result, Sample};
 
@@ -13,7 +13,9 @@ const LEAST: f64 = 1e-3;
 const PASSES: usize = 300;
 
 pub fn run(samples: &[Sample]) -> Result<()> {
-    let mut fits = costs::ALL.map(|costs| Fit { costs, samples: Vec::new() });
+    let dtype = Product::from(samples.first().ok_or("there are no times")?.product).dtype;
+    let mut fits =
+        Vec::from_iter(Costs::table(dtype).iter().map(|&costs| Fit { costs, samples: Vec::new() }));
     for sample in samples {
         let is_its =
             |fit: &&mut Fit| (fit.costs.kernel, fit.costs.tile()) == (&sample.kernel, sample.tile);

@@ -4,6 +4,7 @@
 //! ```text
 //! cargo bench --bench costs -- measure > times.jsonl    # on a GPU, for about a minute
 //! cargo bench --bench costs -- measure 512x512 batch    # only the products with such a word
+//! cargo bench --bench costs -- measure f64              # those of f64, which are fitted apart
 //! cargo bench --bench costs -- fit times.jsonl          # anywhere
 //! ```
 
@@ -15,6 +16,7 @@ use std::process::ExitCode;
 use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
+use warpsmith_base::Dtype;
 use warpsmith_lab::bench::shapes::Product;
 
 const USAGE: &str = "say `measure`, or `fit FILE` with what that printed";
@@ -36,19 +38,21 @@ struct Sample {
     baseline_micros: Option<f64>,
 }
 
-/// A product's sides, its transposes, its batch, its beta, and whether it has a bias.
+/// A product's sides, its transposes, its batch, its beta, whether it has a bias, and whether it is of f64.
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-struct Stored([usize; 3], [bool; 2], usize, f32, bool);
+struct Stored([usize; 3], [bool; 2], usize, f32, bool, bool);
 
 impl From<Product> for Stored {
     fn from(product: Product) -> Self {
-        Self(product.sides(), product.is_transposed, product.count, product.beta, product.has_bias)
+        let Product { is_transposed, count, beta, has_bias, dtype, .. } = product;
+        Self(product.sides(), is_transposed, count, beta, has_bias, dtype == Dtype::F64)
     }
 }
 
 impl From<Stored> for Product {
-    fn from(Stored(sides, layout, count, beta, has_bias): Stored) -> Self {
-        Self { count, beta, has_bias, ..Self::new(sides, layout) }
+    fn from(Stored(sides, layout, count, beta, has_bias, is_f64): Stored) -> Self {
+        let dtype = if is_f64 { Dtype::F64 } else { Dtype::F32 };
+        Self { dtype, count, beta, has_bias, ..Self::new(sides, layout) }
     }
 }
 

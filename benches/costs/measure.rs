@@ -2,6 +2,7 @@
 
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
+use warpsmith_base::{Dtype, Value};
 use warpsmith_lab::bench::shapes::{LAYOUTS, NN, Product, Rig, Set};
 use warpsmith_lab::measure::{Bench, Effort, Times};
 use warpsmith_ops::costs::{Costs, Work};
@@ -14,6 +15,9 @@ const RANDOM_PRODUCTS: usize = 260;
 /// So many more have only sides in this range, where most kernels are close to each other.
 const MODEST_PRODUCTS: usize = 200;
 const MODEST_SIDES: (f64, f64) = (200.0, 4000.0);
+/// In f64, these take the place of the models' products. Among them `ozaki` overtakes `dmma`.
+const LARGE_PRODUCTS: usize = 60;
+const LARGE_SIDES: (f64, f64) = (600.0, 12_000.0);
 const LONGEST_SIDE: f64 = 200_000.0;
 const LARGEST_BATCH: f64 = 20_000.0;
 /// Below these, launches are all there is to time. Above them, the choice is plain.
@@ -38,12 +42,21 @@ const COMMON_SHAPES: [[usize; 3]; 43] = [
     [8192, 4096, 32], [256, 16_384, 4096], [1024, 1024, 16_384],
 ];
 
-/// Measures the products whose names have one of these `words`, or all if there are none.
+/// Measures the products whose names have one of these `words`, or all if there are none. They are of f32,
+/// unless the first word is `f64`.
 pub fn run(words: &[String]) -> Result<()> {
+    match words {
+        [first, words @ ..] if first == "f64" => measure::<f64>(words),
+        _ => measure::<f32>(words),
+    }
+}
+
+fn measure<T: Value>(words: &[String]) -> Result<()> {
     let mut bench = Bench::open(0, warpsmith::PTX)?;
-    let (mut rig, card) = (Rig::new(bench.device()), bench.gpu().clone());
+    let (mut rig, card) = (Rig::<T>::new(bench.device()), bench.gpu().clone());
     let is_wanted = |name: String| words.is_empty() || words.iter().any(|it| name.contains(it));
-    for product in products().into_iter().filter(|product| is_wanted(product.to_string())) {
+    let products = products(T::DTYPE).into_iter().map(|it| Product { dtype: T::DTYPE, ..it });
+    for product in products.filter(|product| is_wanted(product.to_string())) {
         let (options, mut samples): (Vec<_>, Vec<_>) =
             contenders(&card, product)?.into_iter().unzip();
         let race = rig.measure(&mut bench, product, &options, Effort::SHORT)?;
@@ -103,12 +116,16 @@ fn contenders(card: &GpuInfo, product: Product) -> Result<Vec<(Options, Sample)>
 }
 
 /// All but the sweep, which stays a fair test of the constants.
-fn products() -> Vec<Product> {
+fn products(dtype: Dtype) -> Vec<Product> {
     let sets = [Set::Singles, Set::Grid, Set::Batches, Set::Gpt2, Set::MiniLm];
-    let members = sets.into_iter().flat_map(Set::members).map(|member| member.product);
+    let own = match dtype {
+        Dtype::F64 => Vec::from_iter(with_sides_in(LARGE_SIDES, LARGE_PRODUCTS)),
+        _ => Vec::from_iter(sets.into_iter().flat_map(Set::members).map(|member| member.product)),
+    };
+    let modest = with_sides_in(MODEST_SIDES, MODEST_PRODUCTS);
     let common = COMMON_SHAPES.map(|sides| Product::new(sides, NN));
     let mut products = Vec::new();
-    for product in members.chain(common).chain(random_products()).chain(modest_products()) {
+    for product in own.into_iter().chain(common).chain(random_products()).chain(modest) {
         if !products.contains(&product) {
             products.push(product);
         }
@@ -142,9 +159,9 @@ fn random_products() -> impl Iterator<Item = Product> {
 }
 
 /// Single products in every layout, and as often with ragged sides as not.
-fn modest_products() -> impl Iterator<Item = Product> {
-    let (mut rng, (least, most)) = (Xoshiro256PlusPlus::seed_from_u64(2), MODEST_SIDES);
-    (0..MODEST_PRODUCTS).map(move |nth| {
+fn with_sides_in((least, most): (f64, f64), count: usize) -> impl Iterator<Item = Product> {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(2);
+    (0..count).map(move |nth| {
         let mut side = || least * (most / least).powf(rng.random());
         let sides = [(); 3].map(|()| (side() as usize).next_multiple_of([1, 4][nth % 2]));
         Product { beta: f32::from(nth % 5 == 0), ..Product::new(sides, LAYOUTS[nth / 2 % 4]) }

@@ -92,7 +92,7 @@ fn explain_covers_every_kernel_and_each_of_its_launches() {
         assert!(report["global_load_sectors"].as_u64() > Some(0) && report["limit"].is_string());
         let launches = match kernel.name {
             "split-mma" | "split-wgmma" => 5,
-            "ozaki" => 6,
+            "ozaki" => 7,
             "wgmma" => 3, // Rows of 70 halves need padding.
             _ => 1,
         };

@@ -1,4 +1,4 @@
-//! That `explain` names the limit that Nsight Compute measured on an H100: see docs/limits.md.
+//! That `explain` names the limit that Nsight Compute measured on Hopper: see docs/limits.md.
 
 use libtest_mimic::Trial;
 use serde_json::json;
@@ -21,7 +21,7 @@ const UNITS: [&[&str]; 5] = [
 ];
 
 /// The arguments, and each unit's share of its peak in percent. Three slow kernels get a smaller size.
-const MEASURED: [(&str, [u8; 5]); 29] = [
+const MEASURED: [(&str, [u8; 5]); 31] = [
     ("vecadd", [81, 12, 40, 0, 0]),
     ("vecadd-vectorized", [91, 11, 16, 0, 0]),
     ("saxpy", [81, 13, 34, 0, 0]),
@@ -51,12 +51,14 @@ const MEASURED: [(&str, [u8; 5]); 29] = [
     ("split-mma", [20, 44, 28, 62, 0]),
     ("split-wgmma", [18, 53, 17, 88, 0]),
     ("split-fused", [9, 52, 44, 55, 0]),
+    ("dmma", [9, 49, 22, 92, 0]),
+    ("ozaki", [16, 56, 14, 87, 0]),
 ];
 
 fn each_kernel_gets_its_busiest_unit() {
     let is_measured = |name| MEASURED.iter().any(|(it, _)| it.split(' ').next() == Some(name));
     let unmeasured = catalog::by_name().map(|it| it[0].name).filter(|name| !is_measured(name));
-    assert_eq!(Vec::from_iter(unmeasured), ["dmma", "ozaki"], "measure the new kernel too");
+    assert_eq!(Vec::from_iter(unmeasured), [""; 0], "measure the new kernel too");
     let disagrees = |(arguments, shares): &(&str, [u8; 5])| {
         let report = Machine::without_gpu().json(&format!("explain {arguments} --deadline 300"));
         let (_, starts) = shares.iter().zip(UNITS).max_by_key(|(share, _)| **share).unwrap();

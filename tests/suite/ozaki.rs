@@ -24,6 +24,8 @@ pub fn register(suite: &mut Suite) {
         lines_of_any_size_and_of_zeros_are_certified,
         the_largest_sums_keep_their_sign,
         only_the_tiles_of_hard_cells_are_native,
+        all_tiles_are_native_if_the_survey_rules_out_most,
+        the_guard_finds_the_hard_cells_that_the_survey_misses,
         a_certified_cell_is_within_the_bound_of_a_loop,
     );
     cases!(suite, On::Gpu, kernel: clusters_skip_some_tiles_and_take_others, the_longest_sums_of_bytes_do_not_wrap);
@@ -141,6 +143,33 @@ fn only_the_tiles_of_hard_cells_are_native(device: &Device, kernel: &'static Ker
     }
 }
 
+/// The share that is certified of three tiles, the first two of which have these rows. Those meet columns of
+/// noise, and one with values at odd k alone.
+fn share_with_rows(
+    (device, kernel): (&Device, &'static Kernel),
+    is_zero: impl Fn(usize, usize) -> bool + Sync,
+) -> f64 {
+    let a = |rng: &mut Rng, row: usize, k| {
+        if row < 512 && is_zero(row % 256, k) { 0.0 } else { about(rng, 0) }
+    };
+    let b = |rng: &mut Rng, k, col| if (k % 2, col) == (0, 3) { 0.0 } else { about(rng, 0) };
+    compute(device, kernel, &product_of(shape(520, 5, 128), a, b)).1.int8
+}
+
+fn all_tiles_are_native_if_the_survey_rules_out_most(device: &Device, kernel: &'static Kernel) {
+    assert_eq!(share_with_rows((device, kernel), |_, _| false), 1.0);
+    assert_eq!(
+        share_with_rows((device, kernel), |row, k| row == 77 && (k % 2 == 1 || k > 16)),
+        0.0
+    );
+}
+
+/// Row 99 looks worse than row 77, but is certified.
+fn the_guard_finds_the_hard_cells_that_the_survey_misses(device: &Device, kernel: &'static Kernel) {
+    let is_zero = |row, k| row == 77 && k % 2 == 1 || row == 99 && k >= 8;
+    assert_eq!(share_with_rows((device, kernel), is_zero), 8.0 / 520.0);
+}
+
 /// The bulk of each line sinks ever further below its one large value, which meets a zero. All its values are
 /// the same, so their roundings add up.
 fn a_certified_cell_is_within_the_bound_of_a_loop(device: &Device, kernel: &'static Kernel) {
@@ -160,8 +189,8 @@ fn a_certified_cell_is_within_the_bound_of_a_loop(device: &Device, kernel: &'sta
 /// There are more cluster tiles than clusters.
 fn clusters_skip_some_tiles_and_take_others(device: &Device, kernel: &'static Kernel) {
     let value = |rng: &mut Rng, line: usize, k| {
-        if line % 700 == 300 && k == 9 { f64::NAN } else { about(rng, 0) }
+        if line % 1200 == 300 && k == 9 { f64::NAN } else { about(rng, 0) }
     };
     let workload = product_of(shape(2560, 2304, 300), value, |rng, k, col| value(rng, col, k));
-    assert_eq!(compute(device, kernel, &workload).1.int8, 6.0 * 6.0 / 90.0);
+    assert_eq!(compute(device, kernel, &workload).1.int8, 8.0 * 7.0 / 90.0);
 }

@@ -186,12 +186,9 @@ pub fn by_name() -> impl Iterator<Item = &'static [Kernel]> {
     KERNELS.chunk_by(|a, b| a.name == b.name)
 }
 
-/// Those of one type that `auto` may choose, the plainest first. `uncoalesced` is never worth it, and
-/// where `ozaki` is has yet to be measured.
+/// Those of one type that `auto` may choose, the plainest first. `uncoalesced` is never worth it.
 pub(crate) fn rungs(op: Op, dtype: Dtype) -> impl DoubleEndedIterator<Item = &'static Kernel> {
-    KERNELS.iter().filter(move |it| {
-        it.op == op && it.takes(dtype) && !["uncoalesced", "ozaki"].contains(&it.name)
-    })
+    KERNELS.iter().filter(move |it| it.op == op && it.takes(dtype) && it.name != "uncoalesced")
 }
 
 /// The kernel that makes the fewest demands of the card, and needs no workspace.
@@ -238,6 +235,11 @@ impl Kernel {
     /// Whether it cuts f32 values into pieces, for the tensor cores.
     pub fn splits(&self) -> bool {
         self.uses_tensor_cores && self.dtype == Dtype::F32
+    }
+
+    /// Whether all its sums are fused multiply-adds and additions of the values as they are.
+    pub fn rounds_as_fma(&self) -> bool {
+        !self.uses_tensor_cores || self.name == "dmma"
     }
 
     /// Whether it computes operands of that type: its own, or if it is general, complex ones of that.

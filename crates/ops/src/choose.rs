@@ -39,7 +39,7 @@ pub enum Arithmetic {
     /// tensor cores, after which A times the identity may differ from A in the last bit.
     #[default]
     Fastest,
-    /// By fused multiply-adds and additions, and nothing else.
+    /// By fused multiply-adds and additions, and nothing else. In f64 the tensor cores can do those.
     Fma,
 }
 
@@ -99,7 +99,7 @@ pub fn choices(
     let is_allowed = |kernel: &&Kernel| {
         runs(kernel).is_ok()
             && kernel.order != Order::Varying
-            && (options.arithmetic == Arithmetic::Fastest || !kernel.uses_tensor_cores)
+            && (options.arithmetic == Arithmetic::Fastest || kernel.rounds_as_fma())
             && (!kernel.splits() || card.is_none_or(tensor_cores::pay_for_a_split))
     };
     let terms = if problem.op == Op::Matmul { problem.shape().k } else { 0 };
@@ -287,10 +287,16 @@ mod tests {
         for dtype in [Dtype::F64, Dtype::C64] {
             assert_eq!(
                 [75, 80, 90].map(|sm| first(sm, [4096; 3], dtype)),
-                ["strided", "dmma", "dmma"]
+                ["strided", "dmma", "ozaki"]
             );
-            assert_eq!(first(90, [4096, 1, 4096], dtype), "dots");
+            for sides in [[512; 3], [8192, 8192, 64], [128, 8192, 8192], [4096, 4096, 70_000]] {
+                assert_eq!(first(90, sides, dtype), "dmma", "{sides:?}");
+            }
         }
+        assert_eq!(first(90, [4096, 1, 4096], Dtype::F64), "dots");
+        let (card, large) = (Card::H100.info(), Problem::dense(product([4096; 3], Dtype::F64)));
+        let by_fma = Options { arithmetic: Arithmetic::Fma, ..Options::default() };
+        assert_eq!(choices(Some(&card), card.sms, &large, by_fma).unwrap()[0].kernel.name, "dmma");
         let of_c32 = [75, 80, 90].map(|sm| first(sm, [4096; 3], Dtype::C32));
         assert_eq!(of_c32, ["strided", "split-mma", "split-wgmma"]);
     }

@@ -87,7 +87,7 @@ def test_wide_types_and_their_gradients_are_pytorchs(device, dtype):
         assert all(torch.equal(ours, theirs) for ours, theirs in zip(actual, results()))
 
 
-def test_a_large_product_of_float64_stays_pytorchs():
+def test_a_modest_product_of_float64_stays_pytorchs():
     switch.enable(emulate=True)
     x = torch.ones(820, 820, dtype=torch.float64)
     assert (x @ x)[0, 0] == 820 and counted() == (0, {"no faster kernel": 1})
@@ -244,6 +244,17 @@ def test_a_large_product_is_taken_and_is_nearer_than_pytorchs():
     assert counted() == (2, {})
     assert torch.cuda.max_memory_allocated() - before > 2 * ours.nbytes, "no workspace was taken"
     assert (ours - exact).norm() < (stock - exact).norm()
+
+
+@gpu
+@pytest.mark.parametrize("dtype", [torch.float64, torch.complex128])
+def test_doubles_are_taken_only_where_ozaki_is_faster(dtype):
+    a, b = torch.randn(2, 4096, 4096, dtype=dtype, device="cuda")
+    stock = a @ b
+    with switch.enable():
+        ours, _ = a @ b, a[:192] @ b
+    assert counted() == (1, {"no faster kernel": 1})
+    assert 0 < (ours - stock).norm() < 1e-14 * stock.norm()
 
 
 @gpu

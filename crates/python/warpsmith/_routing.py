@@ -26,12 +26,15 @@ OUTCOMES = TAKEN, SMALL, THIN, OTHER_TYPE, TF32, NO_FASTER_KERNEL, NO_MEMORY, UN
 
 #: The multiply-adds from which an H100 gains more than the way through Python costs.
 LEAST_WORK = 1 << 29
+#: Below this many, no product of doubles goes to `ozaki`, the one kernel that beats cuBLAS at them.
+LEAST_WORK_OF_DOUBLES = 1 << 31
 #: With a shorter side, the memory's speed is the limit, and cuBLAS reaches that too.
 LEAST_SIDE = 48
 
 DTYPES = {getattr(torch, dtype.name): dtype for dtype in _dtypes.ALL}
-#: Only these are split for the tensor cores, which is where the gain lies. cuBLAS may round them to TF32.
+#: cuBLAS may round these to TF32.
 SINGLES = torch.float32, torch.complex64
+FASTER_KERNELS = "split", "ozaki"
 
 #: A tensor's shape, strides, bytes past a multiple of 16, type, GPU or else -1, and conjugate bit.
 Form = tuple[Sizes, Sizes, int, torch.dtype, int, bool]
@@ -58,10 +61,11 @@ def multiply(
     """Returns `alpha * a @ b + beta * c`, or the reason to hand it back."""
     if a.dtype not in DTYPES:
         return OTHER_TYPE
-    if a.dtype not in SINGLES and not force:
+    if a.dtype in SINGLES:
+        if torch._C._get_fp32_precision_getter("cuda", "matmul") == "tf32":
+            return TF32
+    elif not force and a.numel() * b.shape[-1] < LEAST_WORK_OF_DOUBLES:
         return NO_FASTER_KERNEL
-    if a.dtype in SINGLES and torch._C._get_fp32_precision_getter("cuda", "matmul") == "tf32":
-        return TF32
     if (isinstance(alpha, complex) or isinstance(beta, complex)) and not a.is_complex():
         return UNUSUAL
     # PyTorch resizes an empty `out`, unless that is also an input.
@@ -135,7 +139,7 @@ def _route(
         plan = _devices.plan(gpu, product, offsets)
     except RuntimeError:  # The card or its driver is too old.
         return NO_FASTER_KERNEL
-    if not (force or plan.kernel.startswith("split")):
+    if not (force or plan.kernel.startswith(FASTER_KERNELS)):
         return NO_FASTER_KERNEL
     return Route(shape, product, plan, plan.workspace_bytes)
 

@@ -1,4 +1,4 @@
-"""Sends PyTorch's large float32 and complex64 products to warpsmith.
+"""Sends PyTorch's large products of float32, float64 and complex numbers to warpsmith.
 
     import warpsmith.torch
     warpsmith.torch.enable()

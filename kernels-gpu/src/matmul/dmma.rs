@@ -10,7 +10,7 @@
 //! ```
 //!
 //! Still no faster than the hardware's f64. [`ozaki`](super::ozaki) goes beyond that.
-//! Try it: `cargo run --release -- matmul 4000 --dtype f64`
+//! Try it: `cargo run --release -- matmul 4000 --dtype f64 --kernel dmma`
 
 use core::array;
 
@@ -33,7 +33,8 @@ const BK: usize = 2 * mma::K_OF_F64;
 const BLOCK: Dim3 = Dim3::x(THREADS as u32);
 
 /// A row for each k, with that value of every *line*: of the tile's rows of A, and then of its columns of
-/// B. Half a warp loads 4 k of 4 lines, which the padding spreads over all the banks.
+/// B. Half a warp loads 4 k of 4 lines, which the padding spreads over all the banks. It may store all 16 k of
+/// one line, and so every fourth row starts one place later than those before it.
 pub type Stages<const PITCH: usize> = SharedTile<f64, { DEEP_STAGES * BK }, PITCH>;
 
 /// The width of the stages for a kernel's tile.
@@ -66,6 +67,7 @@ kernels! {
     dmma_128x64, FOR_AMPERE: 4 by 2, "sm_80", 1;
     dmma_128x128, LARGE: 4 by 4, "sm_90a", 1;
     dmma_64x64, SMALL: 2 by 2, "sm_90a", 2;
+    dmma_32x32, TINY: 1 by 1, "sm_90a", 4;
 }
 
 type Accumulators<const DOWN: usize, const ACROSS: usize> = [[[f64; 4]; ACROSS]; DOWN];
@@ -104,23 +106,30 @@ fn mainloop<const DOWN: usize, const ACROSS: usize, const PITCH: usize>(
     let (mut acc, (rows, cols)) = ([[[0.0; 4]; ACROSS]; DOWN], tile(DOWN, ACROSS));
     let (warp, lane) =
         (WarpTile::of_this_warp((DOWN, ACROSS)), thread::thread_idx_x() as usize % 32);
-    pipeline_to_registers::<([[f64; 2]; DOWN], [f64; ACROSS])>(
+    // Pinned, these stay whole, and all else in the address of a load is a constant in its instruction.
+    let [my_k, my_row, my_col] = [lane % 4, warp.top + lane / 4, rows + warp.left + lane / 4]
+        .map(|it| pin(it as u32) as usize);
+    pipeline_to_registers::<([[[f64; 2]; 2]; DOWN], [[f64; 2]; ACROSS])>(
         (terms, BK),
         #[inline(always)]
         // SAFETY: the two windows fill the stage, and the pipeline waits.
         |k, stage| unsafe {
-            Window::new(a, (top, k), (rows, BK))
-                .start_along_memory(|line, k| (stages, stage * BK + k, line));
+            let place = |line: usize, k: usize| (stages, stage * BK + k, line + k / 4);
+            Window::new(a, (top, k), (rows, BK)).start_along_memory(place);
             Window::new(b.transposed(), (left, k), (cols, BK))
-                .start_along_memory(|line, k| (stages, stage * BK + k, rows + line));
+                .start_along_memory(|line, k| place(rows + line, k));
         },
         #[inline(always)]
         |stage, half| {
-            let k = stage * BK + half * mma::K_OF_F64 + lane % 4;
             // SAFETY: the warp's lines are inside the tile.
-            let load = |first: usize| unsafe { stages.get_unchecked(k, first + lane / 4) };
-            let of_a = |i| [load(warp.top + i * mma::M), load(warp.top + i * mma::M + 8)];
-            (array::from_fn(of_a), array::from_fn(|j| load(rows + warp.left + j * mma::N)))
+            let load = |line: usize, k: usize| unsafe {
+                stages.get_unchecked(stage * BK + k + my_k, line + k / 4)
+            };
+            let ks = [0, 4].map(|k| half * mma::K_OF_F64 + k);
+            let of_b = |j| ks.map(|k| load(my_col + j * mma::N, k));
+            let of_a = |i| ks.map(|k| [0, 8].map(|down| load(my_row + i * mma::M + down, k)));
+            let ys = array::from_fn(of_b);
+            (array::from_fn(of_a), ys)
         },
         #[inline(always)]
         |(xs, ys)| {
@@ -144,11 +153,19 @@ fn store<const DOWN: usize, const ACROSS: usize>(
 ) {
     let warp = WarpTile::of_this_warp((DOWN, ACROSS));
     for (i, acc) in acc.iter().enumerate() {
-        for (j, two) in acc.as_chunks::<2>().0.iter().enumerate() {
-            let (row, col) = position((i, 2 * j), 0);
-            let corner = (top + warp.top + row, left + warp.left + col);
+        let corner = |j| {
+            let (row, col) = position((i, j), 0);
+            (top + warp.top + row, left + warp.left + col)
+        };
+        // Two products at a time wait for C only once.
+        let (twos, odd) = acc.as_chunks::<2>();
+        for (j, two) in twos.iter().enumerate() {
             let sums = each_cell(|half, nth| two[nth / 2][2 * half + nth % 2]);
-            output.store(Lattice::<2, 4, 2> { corner, apart: (8, 8) }, sums);
+            output.store(Lattice::<2, 4, 2> { corner: corner(2 * j), apart: (8, 8) }, sums);
+        }
+        if let [last] = odd {
+            let sums = each_cell(|half, nth| last[2 * half + nth]);
+            output.store(Lattice::<2, 2, 2> { corner: corner(ACROSS - 1), apart: (8, 8) }, sums);
         }
     }
 }

@@ -53,18 +53,18 @@ pub unsafe fn multiply<T: Half>(a: [u32; 4], b: [u32; 2], c: [f32; 4]) -> [f32; 
 }
 
 /// The length of the sums in one product of f64.
-pub const K_OF_F64: usize = 4;
+pub const K_OF_F64: usize = 8;
 
-/// `a * b + c` in f64, where A is 16 x 4 and B 4 x 8. Each term is rounded as by a fused multiply-add.
+/// `a * b + c` in f64, where A is 16 x 8 and B 8 x 8. Each term is rounded as by a fused multiply-add.
 ///
-/// Lane l holds k = l % 4: of rows l / 4 and 8 more of A, and of column l / 4 of B. C lies as above.
-/// This is one instruction with `arch = "sm_90a"`. With `"sm_80"` it is two, each for 8 rows.
+/// Lane l holds k = l % 4, and then 4 more: of rows l / 4 and 8 more of A, and of column l / 4 of B. C lies as
+/// above. This is one instruction with `arch = "sm_90a"`. With `"sm_80"` it is four, each for 8 rows and 4 k.
 ///
 /// # Safety
 /// A whole warp of 32 must call it together.
 #[inline(always)]
 #[track_caller]
-pub unsafe fn multiply_f64(a: [f64; 2], b: f64, c: [f64; 4]) -> [f64; 4] {
+pub unsafe fn multiply_f64(a: [[f64; 2]; 2], b: [f64; 2], c: [f64; 4]) -> [f64; 4] {
     // SAFETY: the caller's promise.
     unsafe { target::mma_f64(a, b, c) }
 }

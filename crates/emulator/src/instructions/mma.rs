@@ -70,10 +70,15 @@ fn multiply(
     })
 }
 
-/// The shape m16n8k4, whose terms are added as by fused multiply-adds in the order of k. Lane 4i + k
-/// holds that k of rows i and i + 8 of A, and of column i of B.
+/// The shape m16n8k8, whose terms are added as by fused multiply-adds in the order of k.
 #[track_caller]
-pub unsafe fn mma_f64(a: [f64; 2], b: f64, c: [f64; 4]) -> [f64; 4] {
+pub unsafe fn mma_f64(a: [[f64; 2]; 2], b: [f64; 2], c: [f64; 4]) -> [f64; 4] {
+    add_four_terms(a[1], b[1], add_four_terms(a[0], b[0], c))
+}
+
+/// Lane 4i + k holds that k of rows i and i + 8 of A, and of column i of B.
+#[track_caller]
+fn add_four_terms(a: [f64; 2], b: f64, c: [f64; 4]) -> [f64; 4] {
     instruction(|thread, at| {
         thread.require_whole(Scope::Warp, at);
         let (lane, flops) = (thread.lane(), 2 * 4 * c.len() as u64);

@@ -20,7 +20,7 @@ use crate::problem;
 
 pub(crate) use baseline::Baseline;
 pub(crate) use copy::DeviceCopy;
-pub(crate) use cublas::{Call, Cublas};
+pub(crate) use cublas::{Call, Cublas, name as cublas_name};
 
 /// The names of the baselines that `kernel` has for a `dtype` where all are installed, the main one first.
 pub fn names(kernel: &Kernel, dtype: Dtype) -> Vec<&'static str> {

@@ -54,10 +54,12 @@ const AWKWARD_SHAPES: [[usize; 3]; 16] = [
 pub const AWKWARD_TARGET: f64 = 0.9;
 const AWKWARD_RIVALS: usize = 3;
 
-/// The sides at which the wide types are measured, and the least speed-up of each.
+/// The sides at which the wide types are measured.
 const WIDE_SIDES: [usize; 2] = [4096, 8192];
-const WIDE_TARGETS: [(Dtype, f64); 3] = [(Dtype::F64, 0.85), (Dtype::C32, 3.5), (Dtype::C64, 0.85)];
-/// That of `ozaki`, at the longer side.
+/// The least speed-up at both, of `dmma` and of `auto` in c32.
+const NATIVE_TARGET: f64 = 0.85;
+const C32_TARGET: f64 = 3.5;
+/// That of `ozaki` in f64, at the longer side.
 const OZAKI_TARGET: f64 = 1.3;
 
 /// The side of the product on which kinds of values are compared.
@@ -180,11 +182,17 @@ pub fn all() -> Vec<Case> {
         target: member.target,
     });
     let kernels = KERNELS.iter().flat_map(of_kernel);
-    let wide = WIDE_TARGETS.into_iter().flat_map(|(dtype, target)| {
-        WIDE_SIDES
-            .map(|side| Case { task: product([side; 3], dtype), ..auto(0, [side; 3], target) })
-    });
+    let wide = wide(Choice::Auto { rivals: 0 }, Dtype::C32, [Some(C32_TARGET); 2]);
     kernels.chain(large).chain(awkward).chain(wide).chain(of_library()).chain(shapes).collect()
+}
+
+/// A case for each of the [`WIDE_SIDES`], with its target.
+fn wide(choice: Choice, dtype: Dtype, targets: [Option<f64>; 2]) -> [Case; 2] {
+    [0, 1].map(|nth| Case {
+        choice,
+        task: product([WIDE_SIDES[nth]; 3], dtype),
+        target: targets[nth],
+    })
 }
 
 fn of_library() -> impl Iterator<Item = Case> {
@@ -207,9 +215,12 @@ fn of_library() -> impl Iterator<Item = Case> {
 
 fn of_kernel(kernel: &'static Kernel) -> Vec<Case> {
     let (dtype, choice) = (kernel.dtype, Choice::Named(kernel));
-    if kernel.name == "ozaki" {
-        let case = |(side, target)| Case { choice, task: product([side; 3], dtype), target };
-        return WIDE_SIDES.into_iter().zip([None, Some(OZAKI_TARGET)]).map(case).collect();
+    if dtype == Dtype::F64 && kernel.uses_tensor_cores {
+        let [of_f64, of_c64] = match kernel.name {
+            "ozaki" => [[None, Some(OZAKI_TARGET)], [None; 2]],
+            _ => [[Some(NATIVE_TARGET); 2]; 2],
+        };
+        return [wide(choice, dtype, of_f64), wide(choice, Dtype::C64, of_c64)].concat();
     }
     let tasks = match kernel.op {
         Op::Vecadd => vec![Task::Vecadd(VECTOR_LEN, dtype)],

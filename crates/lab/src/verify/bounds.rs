@@ -54,10 +54,10 @@ impl Expected {
         Self::statistical(value, norms * (1.0 + drift / RANDOM_UNITS), Precision::SINGLE)
     }
 
-    /// The same cell of f32, with a term that is scaled and added after the sum.
-    pub fn plus(self, term: f64) -> Self {
+    /// The same cell, with a term that is scaled and added after the sum.
+    pub fn plus(self, term: f64, precision: Precision) -> Self {
         let value = self.value + term;
-        let tolerance = self.tolerance + 2.0 * Precision::SINGLE.unit * (term.abs() + value.abs());
+        let tolerance = self.tolerance + 2.0 * precision.unit * (term.abs() + value.abs());
         Self { value, tolerance, scale: self.scale + term.abs(), ..self }
     }
 

@@ -1,17 +1,17 @@
-//! Holds some cells of a product against f64, where all of them would take too long.
+//! Holds some cells of a real product against its reference, where all of them would take too long.
 
 use std::collections::BTreeSet;
 
 use rand::rngs::Xoshiro256PlusPlus as Rng;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
-use warpsmith_base::{Dtype, Matrix, NoRoom, Size};
+use warpsmith_base::{Matrix, NoRoom, Size, Value};
 use warpsmith_ops::MatrixLayout;
 
 use super::accuracy::{Accuracy, Tally};
 use super::bounds::Expected;
 use super::nearness::Nearness;
-use super::precision::Actual;
+use super::precision::{Actual, Precision};
 use super::reference::{Factors, random_product};
 
 /// The most rows, and columns, that are checked of a matrix.
@@ -32,8 +32,8 @@ pub struct Sample {
 impl Sample {
     /// Of D = A * B plus some `addends`, each with its factor and with D's sizes. All inputs lie in
     /// `values`, which must be independent and centred on zero.
-    pub fn of_product(
-        values: &[f32],
+    pub fn of_product<T: Value>(
+        values: &[T],
         [a, b, output]: [MatrixLayout; 3],
         addends: &[(f32, MatrixLayout)],
     ) -> Result<Self, NoRoom> {
@@ -44,11 +44,12 @@ impl Sample {
             let a = gather(values, a.nth(nth), &rows, &terms)?;
             let b = gather(values, b.nth(nth), &terms, &cols)?;
             let factors = Factors { a: &a, b: &b, b_top: 0 };
-            let mut cells = random_product(factors, Dtype::F32, &size.tile(size, 0, 0));
+            let mut cells = random_product(factors, T::DTYPE, &size.tile(size, 0, 0));
             for &(factor, addend) in addends {
                 let addend = gather(values, addend.nth(nth), &rows, &cols)?;
                 for (cell, &value) in cells.iter_mut().zip(addend.values()) {
-                    *cell = cell.plus(f64::from(factor) * f64::from(value));
+                    *cell =
+                        cell.plus(f64::from(factor) * value.widened().re, Precision::of(T::DTYPE));
                 }
             }
             Ok((nth, cells))
@@ -60,13 +61,13 @@ impl Sample {
 
     /// Checks a row-major output, of which `read` copies a row, given the index of its first cell.
     /// A mismatch counts its row through the whole batch.
-    pub fn check<E>(
+    pub fn check<T: Value, E>(
         &self,
-        mut read: impl FnMut(usize, &mut [f32]) -> Result<(), E>,
+        mut read: impl FnMut(usize, &mut [T]) -> Result<(), E>,
     ) -> Result<Accuracy, E> {
         let Size { rows: height, cols: width } = self.output.size;
-        let (mut tally, mut line) = (Tally::default(), vec![0.0; width]);
-        let nearness = &Nearness::new(Dtype::F32, true);
+        let (mut tally, mut line) = (Tally::default(), vec![T::zeroed(); width]);
+        let nearness = &Nearness::new(T::DTYPE, true);
         for (nth, cells) in &self.matrices {
             for (&row, cells) in self.rows.iter().zip(cells.chunks(self.cols.len())) {
                 read(self.output.nth(*nth).index(row, 0), &mut line)?;
@@ -91,12 +92,12 @@ fn pick(most: usize, len: usize, rng: &mut Rng) -> Vec<usize> {
     picked.into_iter().collect()
 }
 
-fn gather(
-    values: &[f32],
+fn gather<T: Value>(
+    values: &[T],
     layout: MatrixLayout,
     rows: &[usize],
     cols: &[usize],
-) -> Result<Matrix, NoRoom> {
+) -> Result<Matrix<T>, NoRoom> {
     let mut matrix = Matrix::zeros(Size::new(rows.len(), cols.len()))?;
     matrix.values_mut().par_chunks_mut(cols.len().max(1)).zip(rows).for_each(|(line, &row)| {
         line.iter_mut().zip(cols).for_each(|(to, &col)| *to = values[layout.index(row, col)]);

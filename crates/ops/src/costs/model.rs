@@ -4,6 +4,7 @@ use warpsmith_base::Dtype;
 use warpsmith_device::kernel::Arch;
 use warpsmith_kernels::matmul::collective::split_k::{Slices, SplitK};
 use warpsmith_kernels::matmul::dots::Teams;
+use warpsmith_kernels::matmul::ozaki::layout::{Layout, PLANES, SIDE};
 use warpsmith_kernels::matmul::split::packed::TILE;
 use warpsmith_kernels::matmul::split::prepare::is_short;
 use warpsmith_kernels::matmul::split::slice::Partition;
@@ -18,6 +19,9 @@ const MOST_COLUMNS_ONE_BY_ONE: usize = 4;
 const LONGEST_SHORT_SIDE_OF_DOTS: usize = 32;
 /// And for `patches`, which relies on its operands staying in the L1 cache.
 const LONGEST_SHORT_SIDE_OF_PATCHES: usize = 128;
+
+/// Values that `ozaki` cannot certify cost it a look at them, so it must promise to be this much faster.
+const MARGIN_OF_PLANES: f64 = 1.1;
 
 /// The f32 in the 32 bytes that memory is written by.
 const SECTOR: usize = 8;
@@ -53,6 +57,8 @@ pub enum Family {
     Dots,
     /// Any product, once it has packed the operands. So many blocks form a cluster.
     Packed(u32),
+    /// Any product, as many products of bytes.
+    Planes,
 }
 
 /// What is known of one kernel with one tile.
@@ -78,7 +84,7 @@ pub struct Costs {
     /// 8. the same, if they lie across k;
     /// 9. a million values of the operands and the result, at the speed of the memory.
     pub own: [f64; 9],
-    /// Those of the work beside the product, which are the same for all:
+    /// Those of the work beside the product, which are the same for all of a type:
     ///
     /// 1. the launch that adds up partial results;
     /// 2. a million cells of a partial result;
@@ -144,20 +150,23 @@ impl Costs {
         if is_padded { n.div_ceil(SECTOR).saturating_mul(SECTOR) } else { n }
     }
 
-    /// The time with the best slices.
+    /// The time with the best slices, by which it is ranked.
     pub fn time(&self, work: &Work) -> f64 {
         let Shape { m, n, k } = work.shape;
         let is_ruled_out = match self.family {
             Family::Dense => self.tile().1 == 1 && n > MOST_COLUMNS_ONE_BY_ONE,
             Family::Dots => m.min(n) > LONGEST_SHORT_SIDE_OF_DOTS,
             Family::Patches => m.min(n).min(k) > LONGEST_SHORT_SIDE_OF_PATCHES,
+            Family::Planes => Layout::new(work.problem.count(), [m, n, k]).is_none(),
             _ => !self.can_count(work),
         };
-        let cannot_slice = (self.split_k)(k).least_depth == usize::MAX;
+        let is_in_planes = self.family == Family::Planes;
+        let cannot_slice = !is_in_planes && (self.split_k)(k).least_depth == usize::MAX;
         if is_ruled_out || cannot_slice && k > LONGEST_RUNNING_SUM && work.slices.is_none() {
             return f64::INFINITY;
         }
-        self.time_in(self.best_slices(work), work)
+        let margin = if is_in_planes { MARGIN_OF_PLANES } else { 1.0 };
+        margin * self.time_in(self.best_slices(work), work)
     }
 
     /// Whether its tile scheduler can number the tiles.
@@ -256,9 +265,15 @@ impl Costs {
     }
 
     fn packing(&self, slices: Slices, work: &Work) -> f64 {
-        let Family::Packed(_) = self.family else { return 0.0 };
         let [_, _, per_value, per_thousand_lines, per_value_again, per_empty_place, ..] =
             self.shared;
+        if self.family == Family::Planes {
+            let Shape { m, n, .. } = work.shape;
+            let lines =
+                work.problem.count() as f64 * (pieces(m, SIDE) + pieces(n, SIDE)) * SIDE as f64;
+            return lines * (slices.depth as f64 * per_value / 1e6 + per_thousand_lines / 1e3);
+        }
+        let Family::Packed(_) = self.family else { return 0.0 };
         let partition @ Partition { products, lines, depth, prepared: [_, prepared], .. } =
             work.problem.partition(slices);
         let lines = products as f64 * (lines as f64 - TILE as f64 * f64::from(prepared));
@@ -283,6 +298,10 @@ impl Costs {
                 return (count * pieces(m, rows) * pieces(n, cols) / per_block).ceil();
             }
             Family::Packed(cluster) => cluster as usize,
+            Family::Planes => {
+                let per_plane = pieces(m, SIDE) * pieces(n, SIDE) * (SIDE / rows) as f64;
+                return count * PLANES as f64 * per_plane;
+            }
             _ => 1,
         };
         let in_clusters = |m, n| pieces(m, cluster * rows) * cluster as f64 * pieces(n, cols);

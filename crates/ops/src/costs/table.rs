@@ -3,11 +3,11 @@
 use warpsmith_device::kernel::Arch::{self, *};
 use warpsmith_kernels::Tiling;
 use warpsmith_kernels::matmul::collective::split_k::SplitK;
-use warpsmith_kernels::matmul::collective::tile_shape::CLUSTER;
+use warpsmith_kernels::matmul::collective::tile_shape::{BLOCK, BM, BN, CLUSTER};
 use warpsmith_kernels::matmul::split::{self, fused};
 use warpsmith_kernels::matmul::{
-    block_sliced, dmma, dots, matvec, naive, narrow, patches, pipelined, register_tiled, strided,
-    tiled, vecmat, vectorized, warp_sliced,
+    block_sliced, dmma, dots, matvec, naive, narrow, ozaki, patches, pipelined, register_tiled,
+    strided, tiled, vecmat, vectorized, warp_sliced,
 };
 
 use super::model::Costs;
@@ -31,7 +31,7 @@ const fn whole(tiling: Tiling, step: usize) -> SplitK {
 
 /// `uncoalesced` is there to be learnt from, and is never the fastest.
 #[rustfmt::skip]
-pub static ALL: [Costs; 22] = [
+pub static OF_F32: [Costs; 22] = [
     costs("naive", (Sm75, Dense), |_| whole(naive::TILING, 1),
         [4.66, 0.055, 0.045, 0.09, 0.011, 0.078, 0.212, 0.075, 3.49]),
     costs("tiled", (Sm75, Dense), |_| whole(tiled::TILING, tiled::TILE),
@@ -78,18 +78,32 @@ pub static ALL: [Costs; 22] = [
         [8.68, 0.576, 0.001, 0.382, 0.622, 0.5, 0.331, 0.027, 1.51]),
 ];
 
-/// These are not fitted. A step has its time at the rates of the data sheet, and the rest follows the
-/// nearest kernel above, with twice the bytes.
+const SHARED_BY_F64: [f64; 8] = [2.71, 0.94, 10.1, 0.001, 0.001, 0.001, 8.93, 3.44];
+
+const fn of_f64(
+    kernel: &'static str,
+    kind: (Arch, Family),
+    split_k: fn(usize) -> SplitK,
+    own: [f64; 9],
+) -> Costs {
+    Costs { shared: SHARED_BY_F64, ..costs(kernel, kind, split_k, own) }
+}
+
+/// Fitted on an H200. The first tile of `dmma` is for Ampere, whose instruction has half the speed there.
 #[rustfmt::skip]
-pub static OF_F64: [Costs; 5] = [
-    costs("dots", (Sm75, Dots), |_| dots::SPLIT_K,
-        [6.0, 0.242, 0.168, 0.168, 0.3, 0.7, 0.001, 0.001, 2.8]),
-    costs("strided", (Sm75, Tiled), |_| strided::OF_F64,
-        [6.9, 1.5, 1.0, 2.0, 0.9, 1.0, 0.001, 0.001, 2.8]),
-    costs("dmma", (Sm80, Tiled), |_| dmma::FOR_AMPERE,
-        [6.9, 1.5, 1.0, 2.0, 0.62, 0.62, 0.001, 0.001, 2.8]),
-    costs("dmma", (Sm90a, Tiled), |_| dmma::LARGE,
-        [6.9, 2.0, 2.0, 4.0, 0.62, 0.62, 0.001, 0.001, 2.8]),
-    costs("dmma", (Sm90a, Tiled), |_| dmma::SMALL,
-        [6.9, 1.0, 0.5, 1.0, 0.18, 0.25, 0.001, 0.001, 2.8]),
+pub static OF_F64: [Costs; 7] = [
+    of_f64("dots", (Sm75, Dots), |_| dots::SPLIT_K,
+        [5.53, 0.393, 0.07, 0.068, 0.383, 0.704, 0.001, 0.001, 2.0]),
+    of_f64("strided", (Sm75, Tiled), |_| strided::OF_F64,
+        [5.93, 1.26, 1.05, 5.91, 1.61, 1.4, 0.058, 0.104, 5.07]),
+    of_f64("dmma", (Sm80, Tiled), |_| dmma::FOR_AMPERE,
+        [4.94, 2.47, 0.855, 2.0, 1.07, 1.03, 0.011, 0.003, 1.79]),
+    of_f64("dmma", (Sm90a, Tiled), |_| dmma::LARGE,
+        [4.92, 3.98, 1.99, 7.46, 1.11, 1.11, 0.019, 0.002, 0.001]),
+    of_f64("dmma", (Sm90a, Tiled), |_| dmma::SMALL,
+        [5.74, 1.02, 0.399, 1.22, 0.374, 0.225, 0.041, 0.001, 0.001]),
+    of_f64("dmma", (Sm90a, Tiled), |_| dmma::TINY,
+        [5.33, 0.608, 0.001, 0.106, 0.18, 0.244, 0.034, 0.001, 0.678]),
+    of_f64("ozaki", (Sm90a, Planes), |_| whole(Tiling { tile: (BM, BN), block: BLOCK }, ozaki::layout::STEP),
+        [42.3, 3.69, 1.5, 1.4, 0.642, 3.71, 0.008, 0.011, 0.001]),
 ];

@@ -70,6 +70,7 @@ impl General<f64> {
         dmma::dmma_128x64, None;
         dmma::dmma_128x128, None;
         dmma::dmma_64x64, None;
+        dmma::dmma_32x32, None;
     };
 }
 

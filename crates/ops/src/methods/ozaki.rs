@@ -1,4 +1,4 @@
-//! `ozaki`: its six launches, or `dmma` for a product that they cannot take.
+//! `ozaki`: its seven launches, or `dmma` for a product that they cannot take.
 
 use warpsmith_base::Size;
 use warpsmith_device::kernel::{Kernel, KernelInfo};
@@ -13,6 +13,8 @@ use warpsmith_kernels::matmul::ozaki::native::{self, ozaki_native};
 use warpsmith_kernels::matmul::ozaki::product::ozaki_product;
 use warpsmith_kernels::matmul::ozaki::residues::{self, ozaki_residues};
 use warpsmith_kernels::matmul::ozaki::scales::{self, Scale, ozaki_scales};
+use warpsmith_kernels::matmul::ozaki::survey::{self, ozaki_survey};
+use warpsmith_kernels::matmul::ozaki::verdicts::{self, is_certified};
 use warpsmith_runtime::{Device, Result};
 
 use super::batches::{Batches, Sliced};
@@ -34,6 +36,7 @@ impl Method for Ozaki {
     fn helpers(&self) -> &[KernelInfo] {
         &[
             ozaki_scales::INFO,
+            ozaki_survey::INFO,
             ozaki_residues::INFO,
             ozaki_guard::INFO,
             ozaki_join::INFO,
@@ -64,7 +67,7 @@ impl Method for Ozaki {
             sms,
             scales: workspace.reserve((layout.products * layout.lines()) as u128),
             planes: workspace.reserve(Size::new(rows, bytes).cells()),
-            verdicts: workspace.reserve(layout.verdicts() as u128),
+            verdicts: workspace.reserve(verdicts::words(layout) as u128),
             remainders: workspace.reserve(layout.remainders() as u128),
         };
         let whole = Sliced::whole(&problem);
@@ -100,12 +103,19 @@ impl OzakiCall {
         let (mut remainders, (rows, bytes)) = (workspace.get(self.remainders), layout.planes());
         let planes = || workspace.get(self.planes);
 
-        device.launch::<ozaki_scales>(scales::launch(layout), (a, b, layout, &mut scales))?;
+        device.launch::<ozaki_scales>(
+            scales::launch(layout),
+            (a, b, layout, &mut scales, &mut verdicts),
+        )?;
+        device.launch::<ozaki_survey>(
+            survey::launch(layout),
+            (a, b, layout, &scales, &mut verdicts),
+        )?;
         let mut runs =
             planes().cast().expect("a row is whole runs").into_matrix(rows, bytes / BYTES)?;
         device.launch::<ozaki_residues>(
             residues::launch(layout),
-            (a, b, layout, &scales, &mut runs),
+            (a, b, layout, &scales, &verdicts, &mut runs),
         )?;
         let pairs = planes().cast().expect("a row is whole pairs").into_matrix(rows, bytes / 2)?;
         let (planes, launch) =
@@ -127,15 +137,14 @@ impl OzakiCall {
     }
 
     fn breakdown(&self, workspace: Workspace) -> Result<Breakdown> {
-        let (&Self { layout, size, .. }, verdicts) = (self, workspace.get(self.verdicts).to_vec()?);
+        let (&Self { layout, size, .. }, words) = (self, workspace.get(self.verdicts).to_vec()?);
+        let four = |nth: usize| words.as_chunks().0[nth];
         let (regions, mut certified) = (size.tiles(Size::new(SIDE, SIDE)), 0);
         for product in 0..layout.products {
             for region in &regions {
                 let (row, col) =
                     (region.rows.start / SIDE * CLUSTER as usize, region.cols.start / SIDE);
-                if layout
-                    .is_certified(Tile { product, row, col }, |nth| verdicts.as_chunks().0[nth])
-                {
+                if is_certified(layout, Tile { product, row, col }, four) {
                     certified += region.size().cells();
                 }
             }

@@ -2,7 +2,7 @@
 
 use warpsmith_device::ampere::copy;
 use warpsmith_device::prelude::*;
-use warpsmith_device::{Lattice, Pod, SharedPlace};
+use warpsmith_device::{Lattice, Pod, SharedPlace, pin};
 
 use super::thread_map::{THREADS, my_cells};
 
@@ -98,9 +98,9 @@ impl<T: Pod> Window<T> {
         }
     }
 
-    /// Like [`start`](Self::start), value by value, for a block's window of 8 columns. A warp
-    /// takes whole rows or a part of a column, whichever lies together in memory. That takes no branch:
-    /// either way, a thread's values are 32 rows apart.
+    /// Like [`start`](Self::start), value by value, for a block's window of 16 columns. Half a warp
+    /// takes a row or a part of a column, whichever lies together in memory. That takes no branch:
+    /// either way, a thread's values are 16 rows apart.
     ///
     /// # Safety
     /// The places must be in bounds, and the thread must wait for the copies before it ends.
@@ -109,10 +109,11 @@ impl<T: Pod> Window<T> {
         let Self { of, corner: (top, left), size: (rows, cols), .. } = self;
         let (me, apart) = (thread::thread_idx_x() as usize % THREADS, THREADS / cols);
         let (down, across) = of.strides();
-        // Half a warp takes 4 columns of 4 rows, as in the loads that the stages are padded for.
-        let by_rows = (me / 32 * 4 + me / 4 % 4, me / 16 % 2 * 4 + me % 4);
-        let (row, col) = if across <= down { by_rows } else { (me % apart, me / apart) };
-        let to = |nth| place(row + nth * apart, col);
+        let (row, col) =
+            if across <= down { (me / cols, me % cols) } else { (me % apart, me / apart) };
+        // Unpinned, each place would be worked out before the caller's loop, and hold a register.
+        let first = pin(row as u32) as usize;
+        let to = |nth| place(first + nth * apart, col);
         // SAFETY: the caller's promise.
         unsafe {
             copy::start_runs::<T, 1, _>(to, (of, top + row, left + col), (rows / apart, apart))

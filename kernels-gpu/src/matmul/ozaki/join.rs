@@ -13,6 +13,7 @@ use warpsmith_device::{Batch, BatchMut, Lattice};
 use super::layout::{Layout, RUNS, Run, THREADS};
 use super::moduli;
 use super::scales::{Scale, exponent_of, power_of_two};
+use super::verdicts::is_certified;
 use crate::matmul::collective::output::{Coefficients, Outputs, each_cell};
 use crate::matmul::collective::tile_scheduler::Tile;
 use crate::matmul::collective::tile_shape::{BM, BN, CLUSTER};
@@ -21,7 +22,8 @@ const BLOCK: Dim3 = Dim3::x(THREADS as u32);
 
 /// The launch.
 pub fn launch(layout: Layout) -> Launch {
-    Launch::per_tile((layout.tile_count() / layout.across, layout.across * RUNS), (1, 1), BLOCK)
+    let rows = layout.products * layout.down * CLUSTER as usize;
+    Launch::per_tile((rows, layout.across * RUNS), (1, 1), BLOCK)
 }
 
 /// D = alpha * A * B + beta * C + bias, in the certified tiles.
@@ -42,9 +44,9 @@ pub unsafe fn ozaki_join(
     let (rows, run) = ((layout.down * CLUSTER as usize).max(1), grid::block_col() % RUNS);
     let (product, row) = (grid::block_row() / rows, grid::block_row() % rows);
     let tile = Tile { product, row, col: grid::block_col() / RUNS };
-    // SAFETY: it is called only for a tile of the layout's.
-    let four_verdicts = |nth: usize| unsafe { verdicts.get_run_unchecked(4 * nth) };
-    if product >= layout.products || !layout.is_certified(tile, four_verdicts) {
+    if product >= layout.products
+        || !is_certified(layout, tile, |nth| verdicts.get_run_or_zero(nth))
+    {
         return;
     }
     let (down, across) = wgmma::position(thread::thread_idx_x() as usize, run * size_of::<Run>());

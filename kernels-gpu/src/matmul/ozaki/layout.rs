@@ -3,7 +3,6 @@
 //! ```text
 //! scales:      product > lines of A, then of B
 //! planes:      product > plane > lines of A, then of B > k
-//! verdicts:    product > cluster tile > consumer warp
 //! remainders:  product > tile > modulus > run of 8 accumulators > consumer thread
 //! ```
 //!
@@ -31,7 +30,8 @@ pub const STEP: usize = OCTETS_PER_LINE * BYTES;
 
 /// The plane of the magnitudes, which follows those of the remainders.
 pub const MAGNITUDES: usize = moduli::COUNT;
-const PLANES: usize = MAGNITUDES + 1;
+/// How many planes a product has.
+pub const PLANES: usize = MAGNITUDES + 1;
 
 /// Of a loop's K roundings, two go to making an f64 of the sum, and one to the guard's own arithmetic.
 pub const OTHER_ROUNDINGS: usize = 3;
@@ -42,8 +42,6 @@ pub const THREADS: usize = (CONSUMERS * warpgroup::THREADS) as usize;
 pub type Run = [u32; 2];
 /// How many each thread has for one modulus.
 pub const RUNS: usize = BM * BN / THREADS / size_of::<Run>();
-/// The warps that share a cluster tile.
-const WARPS: usize = CLUSTER as usize * THREADS / warp::LANES as usize;
 
 /// The sizes of a batch of products.
 #[derive(Clone, Copy, Param)]
@@ -118,35 +116,15 @@ impl Layout {
         TileScheduler::of_products(self.products * planes, size, (BM, BN), CLUSTER)
     }
 
-    /// Those of all results.
+    /// The cluster tiles of all results.
     #[inline(always)]
-    pub fn tile_count(self) -> usize {
-        self.products * self.down * CLUSTER as usize * self.across
-    }
-
-    /// The words of all verdicts.
-    pub fn verdicts(self) -> usize {
-        self.products * self.down * self.across * WARPS
-    }
-
-    /// Where the first warp of a `tile` gives its verdict, which is 0 if it has certified all its cells.
-    #[inline(always)]
-    pub fn verdict(self, Tile { product, row, col }: Tile) -> usize {
-        let (row, rank) = (row / CLUSTER as usize, row % CLUSTER as usize);
-        ((product * self.down + row) * self.across + col) * WARPS
-            + rank * (WARPS / CLUSTER as usize)
-    }
-
-    /// Whether the cluster tile around a `tile` is certified. `four` reads the nth four of the verdicts.
-    #[inline(always)]
-    pub fn is_certified(self, tile: Tile, four: impl Fn(usize) -> [u32; 4]) -> bool {
-        let first = self.verdict(tile) / WARPS * (WARPS / 4);
-        (first..first + WARPS / 4).flat_map(four).fold(0, |any, word| any | word) == 0
+    pub fn cluster_tiles(self) -> usize {
+        self.products * self.down * self.across
     }
 
     /// The runs of all remainders.
     pub fn remainders(self) -> usize {
-        self.tile_count() * moduli::COUNT * RUNS * THREADS
+        self.cluster_tiles() * CLUSTER as usize * moduli::COUNT * RUNS * THREADS
     }
 
     /// Where this thread's `run` of them lies, for a `tile` and a `modulus`.

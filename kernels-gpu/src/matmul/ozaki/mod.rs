@@ -10,17 +10,18 @@
 //! | kernel | job |
 //! |---|---|
 //! | [`scales`] | measure each line, and choose its power of two |
+//! | [`survey`] | try one hard cell of each tile, and if most fail, leave all to the last kernel |
 //! | [`residues`] | write 15 *planes* of bytes: the remainders, and the magnitudes |
 //! | [`guard`] | multiply the magnitudes, and mark the tiles that have a cell that it cannot certify |
 //! | [`product`] | for the other tiles, multiply the remainders |
 //! | [`join`] | put those together, and store D |
 //! | [`native`] | compute the marked tiles as [`dmma`](super::dmma) does |
 //!
-//! [`layout`] says where all that lies, and the two products share the [`mainloop`].
+//! [`layout`] and [`verdicts`] say where all that lies, and the two products share the [`mainloop`].
 //!
 //! The method is the Ozaki scheme II, of Ozaki, Uchino and Imamura (2025). docs/wide-types.md has the
 //! error bound.
-//! Try it: `cargo run --release -- matmul 8192 --dtype f64 --kernel ozaki`, or `check ozaki`
+//! Try it: `cargo run --release -- matmul 8192 --dtype f64`, or `check ozaki`
 
 pub mod guard;
 pub mod join;
@@ -31,3 +32,5 @@ pub mod native;
 pub mod product;
 pub mod residues;
 pub mod scales;
+pub mod survey;
+pub mod verdicts;

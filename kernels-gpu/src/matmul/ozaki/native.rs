@@ -4,6 +4,7 @@ use warpsmith_device::prelude::*;
 use warpsmith_device::{Batch, BatchMut};
 
 use super::layout::Layout;
+use super::verdicts::is_certified;
 use crate::matmul::collective::output::{Coefficients, Outputs};
 use crate::matmul::collective::problem::Inputs;
 use crate::matmul::collective::split_k::Slices;
@@ -34,8 +35,9 @@ pub fn ozaki_native(
 ) {
     let inputs = Inputs { a, b, slices: Slices { count: 1, depth: a.cols() } };
     let is_wanted = |tile: Tile| {
-        !layout
-            .is_certified(Tile { col: tile.col / 2, ..tile }, |nth| verdicts.get_run_or_zero(nth))
+        !is_certified(layout, Tile { col: tile.col / 2, ..tile }, |nth| {
+            verdicts.get_run_or_zero(nth)
+        })
     };
     dmma::multiply::<4, 4, _>(inputs, Outputs { d, c, bias, coefficients }, stages, is_wanted);
 }

@@ -10,6 +10,7 @@ use warpsmith_device::prelude::*;
 use super::layout::{Layout, RUNS, Run};
 use super::mainloop::{self, Planes};
 use super::moduli::{self, Modulus};
+use super::verdicts::is_certified;
 use crate::matmul::collective::pipeline::{StageBarriers, Stages};
 use crate::matmul::collective::tile_shape::{BLOCK, CLUSTER};
 
@@ -34,7 +35,7 @@ pub unsafe fn ozaki_product(
             (0, moduli::COUNT),
             (stages, full, empty),
             #[inline(always)]
-            |tile| layout.is_certified(tile, |nth| verdicts.get_run_unchecked(4 * nth)),
+            |tile| is_certified(layout, tile, |nth| verdicts.get_run_unchecked(4 * nth)),
             #[inline(always)]
             |tile, plane, sums| {
                 let modulus = Modulus::nth(plane);

@@ -12,6 +12,7 @@ use warpsmith_device::{Batch, Lattice};
 use super::layout::{BYTES, Bytes, Layout, MAGNITUDES, STEP};
 use super::moduli::{LARGEST_SUM, MODULI, Whole};
 use super::scales::{Scale, exponent_of};
+use super::verdicts::{RULED_OUT, is_hopeless};
 
 /// A block takes one step of so many lines.
 const LINES: usize = 32;
@@ -35,12 +36,13 @@ pub fn ozaki_residues(
     b: Batch<f64>,
     layout: Layout,
     scales: Vector<Scale>,
+    verdicts: Vector<u32>,
     planes: MatrixMut<Bytes>,
 ) {
     let (warp, lane) = (thread::thread_idx_x() as usize / 32, warp::lane_id() as usize);
     let nth = grid::block_row() * LINES + warp / 2 * 8 + lane / 4;
     let run = grid::block_col() * (STEP / BYTES) + warp % 2 * 4 + lane % 4;
-    if nth >= scales.len() {
+    if nth >= scales.len() || is_hopeless(layout, verdicts.get(RULED_OUT)) {
         return;
     }
     let (product, line) = (nth / layout.lines().max(1), nth % layout.lines().max(1));

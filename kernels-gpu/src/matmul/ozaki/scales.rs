@@ -40,16 +40,20 @@ pub fn launch(layout: Layout) -> Launch {
     Launch { grid: Dim3::x((layout.products * layout.lines() / LINES) as u32), block: BLOCK }
 }
 
-/// Fills `scales`.
+/// Fills `scales`, and starts the count in `verdicts`.
 #[kernel(arch = "sm_90a", block = BLOCK)]
 pub fn ozaki_scales(
     a: Batch<f64>,
     b: Batch<f64>,
     layout: Layout,
     scales: VectorMut<Scale>,
+    verdicts: VectorMut<u32>,
     #[shared] shares: SharedTile<[f64; 2], LINES, { LINES + 1 }>,
 ) {
     let (me, first) = (thread::thread_idx_x() as usize, grid::block_col() * LINES);
+    if grid::col() == 0 {
+        verdicts.set_run_if_inside(0, [0; 4]);
+    }
     let lines = layout.lines().max(1);
     let (matrix, top) = layout.find([a, b], first / lines, first % lines);
     // Neighbouring threads read neighbours in memory.

@@ -122,22 +122,24 @@ products! {
 }
 
 #[inline(always)]
-pub unsafe fn mma_f64(a: [f64; 2], b: f64, mut c: [f64; 4]) -> [f64; 4] {
+pub unsafe fn mma_f64(a: [[f64; 2]; 2], b: [f64; 2], mut c: [f64; 4]) -> [f64; 4] {
     if IS_HOPPER {
         asm!(
-            "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64",
-            "{{{0}, {1}, {2}, {3}}}, {{{4}, {5}}}, {{{6}}}, {{{0}, {1}, {2}, {3}}};",
+            "mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64",
+            "{{{0}, {1}, {2}, {3}}}, {{{4}, {5}, {6}, {7}}}, {{{8}, {9}}}, {{{0}, {1}, {2}, {3}}};",
             inout(reg64) c[0], inout(reg64) c[1], inout(reg64) c[2], inout(reg64) c[3],
-            in(reg64) a[0], in(reg64) a[1], in(reg64) b, options(nostack),
+            in(reg64) a[0][0], in(reg64) a[0][1], in(reg64) a[1][0], in(reg64) a[1][1],
+            in(reg64) b[0], in(reg64) b[1], options(nostack),
         );
         return c;
     }
-    for half in 0..2 {
+    for nth in 0..4 {
+        let (quad, half) = (nth / 2, nth % 2);
         asm!(
             "mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64",
             "{{{0}, {1}}}, {{{2}}}, {{{3}}}, {{{0}, {1}}};",
             inout(reg64) c[2 * half], inout(reg64) c[2 * half + 1],
-            in(reg64) a[half], in(reg64) b, options(nostack),
+            in(reg64) a[quad][half], in(reg64) b[quad], options(nostack),
         );
     }
     c

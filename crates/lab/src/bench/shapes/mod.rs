@@ -6,7 +6,7 @@
 //! use warpsmith_ops::Options;
 //!
 //! # fn tune(mut bench: Bench) -> warpsmith_lab::error::Result<()> {
-//! let mut rig = Rig::new(bench.device());
+//! let mut rig = Rig::<f32>::new(bench.device());
 //! let product = Product { has_bias: true, ..Product::new([8192, 768, 768], NT) };
 //! let race = rig.measure(&mut bench, product, &[Options::default()], Effort::SHORT)?;
 //! println!("{product}: {:?}", race.speedup(0));

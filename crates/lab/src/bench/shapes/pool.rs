@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use warpsmith_base::{Dtype, Matrix, Progress, Size};
+use warpsmith_base::{Matrix, Progress, Size, Value};
 use warpsmith_runtime::{Buffer, Bytes, Device};
 
 use crate::error::Result;
@@ -11,16 +11,16 @@ use crate::generate::{self, Distribution};
 use crate::memory;
 
 /// The same values on both sides. Those of a short pool are the first of a longer one's.
-pub struct Pool {
-    on_host: Matrix,
+pub struct Pool<T> {
+    on_host: Matrix<T>,
     pub on_device: Buffer<u8>,
 }
 
-impl Pool {
+impl<T: Value> Pool<T> {
     /// At least `len` values. It takes more, so that rising demands need few pools.
     pub fn new(device: &Device, len: usize) -> Result<Self> {
         let size = Size::new(1, len.next_power_of_two());
-        let bytes = Bytes(Dtype::F32.bytes(size));
+        let bytes = Bytes(T::DTYPE.bytes(size));
         memory::check_host(bytes)?;
         memory::check_device(device, bytes, bytes)?;
         let mut values = [Matrix::zeros(size)?];
@@ -29,13 +29,13 @@ impl Pool {
         Ok(Self { on_device: device.upload(bytemuck::cast_slice(on_host.values()))?, on_host })
     }
 
-    pub fn values(&self) -> &[f32] {
+    pub fn values(&self) -> &[T] {
         self.on_host.values()
     }
 
     /// Queues a copy of some `elements`, which start on a multiple of 4, into all of `to`.
     pub fn copy(&self, elements: Range<usize>, to: &mut Buffer<u8>) -> Result<()> {
-        let bytes = elements.start * size_of::<f32>()..elements.end * size_of::<f32>();
+        let bytes = elements.start * size_of::<T>()..elements.end * size_of::<T>();
         // SAFETY: nothing writes the pool, which waits for queued work before it is freed.
         let from = unsafe { self.on_device.alias(bytes) };
         Ok(to.copy_from(&from.expect("they are aligned, and in the pool"))?)

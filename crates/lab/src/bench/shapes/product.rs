@@ -1,11 +1,11 @@
-//! A general f32 product, described plainly.
+//! A general real product, described plainly.
 
 use std::fmt;
 
 use warpsmith_base::{Dtype, Size};
 use warpsmith_ops::{Batch, MatrixLayout, Problem, Result, Shape, Task};
 
-/// Inputs start this many elements apart at least, as those of an allocator would: 512 bytes.
+/// Inputs start this many elements apart at least, as those of an allocator would: 512 bytes of f32.
 const SPACING: usize = 128;
 
 /// D = op(A) * op(B) + beta * D + bias, for each matrix of a batch. All are row-major, with no gaps.
@@ -13,6 +13,8 @@ const SPACING: usize = 128;
 pub struct Product {
     /// M, N and K.
     pub shape: Shape,
+    /// f32 or f64.
+    pub dtype: Dtype,
     /// Whether A is stored as K x M, and whether B is stored as N x K.
     pub is_transposed: [bool; 2],
     /// The matrices in the batch. Each has its own A and B.
@@ -49,10 +51,18 @@ pub(super) struct Places {
 }
 
 impl Product {
-    /// One plain product of M, N and K, stored as [`NN`], [`NT`], [`TN`] or [`TT`].
+    /// One plain f32 product of M, N and K, stored as [`NN`], [`NT`], [`TN`] or [`TT`].
     pub const fn new([m, n, k]: [usize; 3], is_transposed: [bool; 2]) -> Self {
-        let shape = Shape { m, n, k };
-        Self { shape, is_transposed, count: 1, beta: 0.0, has_bias: false, is_b_prepared: false }
+        let (shape, dtype) = (Shape { m, n, k }, Dtype::F32);
+        Self {
+            shape,
+            dtype,
+            is_transposed,
+            count: 1,
+            beta: 0.0,
+            has_bias: false,
+            is_b_prepared: false,
+        }
     }
 
     /// M, N and K.
@@ -69,6 +79,7 @@ impl Product {
     pub fn manner(&self) -> String {
         let words = [
             Some(self.layout()),
+            (self.dtype != Dtype::F32).then(|| self.dtype.to_string()),
             (self.count != 1).then(|| format!("batch={}", self.count)),
             (self.beta != 0.0).then(|| format!("beta={}", self.beta)),
             self.has_bias.then(|| "bias".into()),
@@ -79,7 +90,7 @@ impl Product {
 
     /// Its sizes alone.
     pub fn task(&self) -> Task {
-        let (Self { shape, count, .. }, dtype) = (*self, Dtype::F32);
+        let Self { shape, dtype, count, .. } = *self;
         let batch = Task::Batch(Batch { shape, dtype, count, is_shared: [false; 2] });
         if count == 1 { batch.single() } else { batch }
     }
@@ -93,17 +104,20 @@ impl Product {
     /// no memory could hold them.
     pub fn problem(&self) -> Result<Problem> {
         let Places { layouts, bias, .. } = self.places()?;
-        let plain = Problem::gemm(1.0, self.beta, layouts);
+        let plain = match self.dtype {
+            Dtype::F64 => Problem::gemm(1.0, f64::from(self.beta), layouts),
+            _ => Problem::gemm(1.0, self.beta, layouts),
+        };
         let problem = plain.and_then(|it| bias.map_or(Some(it), |bias| it.with_bias(bias)));
         Ok(problem.expect("the sizes fit together").with_prepared([false, self.is_b_prepared]))
     }
 
     pub(super) fn places(&self) -> Result<Places> {
         // Five of these, in bytes, still fit a `usize`.
-        const MOST: usize = usize::MAX / 32;
+        const MOST: usize = usize::MAX / 64;
         let batch = |size: Size, count| {
             let stride = size.rows.saturating_mul(size.cols);
-            MatrixLayout::dense(size, Dtype::F32).batched(count, stride, MOST)
+            MatrixLayout::dense(size, self.dtype).batched(count, stride, MOST)
         };
         let input = |size: Size, is_transposed| match is_transposed {
             true => batch(size.transposed(), self.count).map(MatrixLayout::transposed),

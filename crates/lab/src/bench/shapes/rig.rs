@@ -1,22 +1,22 @@
 //! Verifies the library's ways to compute a product, and times them in turns with cuBLAS.
 
-use warpsmith_base::Progress;
+use warpsmith_base::{Progress, Value};
 use warpsmith_ops::{Args, Breakdown, Executor, Options, Preparation, Problem, Queued};
 use warpsmith_runtime::{Buffer, Device};
 
 use super::pool::Pool;
 use super::product::{Places, Product};
-use crate::baselines::{Call, Cublas, SGEMM_AND_TF32};
+use crate::baselines::{self, Call, Cublas};
 use crate::error::Result;
 use crate::measure::{BaselineFigure, Bench};
 use crate::timing::{Effort, Times};
-use crate::verify::{Accuracy, POISON, Sample};
+use crate::verify::{Accuracy, Sample, poison_word};
 
-/// What is kept from product to product: the values, the workspaces and cuBLAS.
-pub struct Rig {
+/// What is kept from one product of `T` to the next: the values, the workspaces and cuBLAS.
+pub struct Rig<T = f32> {
     executor: Executor,
     cublas: Option<Cublas>,
-    pool: Option<Pool>,
+    pool: Option<Pool<T>>,
 }
 
 /// What was measured of one product.
@@ -24,7 +24,7 @@ pub struct Rig {
 pub struct Race {
     /// One for each of the options, in their order, or why the library refused those.
     pub contenders: Vec<Result<Contender>>,
-    /// cuBLAS SGEMM on the same layout, with the same beta. It has no bias to add.
+    /// cuBLAS on the same layout, with the same beta. It has no bias to add.
     pub cublas: BaselineFigure,
 }
 
@@ -47,7 +47,7 @@ impl Race {
     }
 }
 
-impl Rig {
+impl<T: Value> Rig<T> {
     /// One for the device of a [`Bench`].
     pub fn new(device: &Device) -> Self {
         Self { executor: Executor::new(device.clone()), cublas: Cublas::open(device), pool: None }
@@ -81,7 +81,8 @@ impl Rig {
         Ok(race)
     }
 
-    fn stage(&mut self, product: Product) -> Result<Staged<'_>> {
+    fn stage(&mut self, product: Product) -> Result<Staged<'_, T>> {
+        assert_eq!(product.dtype, T::DTYPE, "the rig is for another type");
         let (places, device) = (product.places()?, self.executor.device());
         if self.pool.as_ref().is_none_or(|pool| pool.values().len() < places.len) {
             // These make room for the new one.
@@ -91,7 +92,7 @@ impl Rig {
         }
         let pool = self.pool.as_ref().expect("it was just made");
         let [_, b, d] = places.layouts;
-        let output = self.executor.alloc((d.span().len() * size_of::<f32>()) as u128)?;
+        let output = self.executor.alloc((d.span().len() * size_of::<T>()) as u128)?;
 
         let prepare = |preparation: Preparation| -> Result<_> {
             device.compile(&preparation.functions())?;
@@ -116,18 +117,18 @@ impl Rig {
 }
 
 /// A product with its memory.
-struct Staged<'a> {
+struct Staged<'a, T> {
     executor: &'a Executor,
     cublas: Option<(&'a Cublas, Call)>,
     problem: Problem,
     beta: f32,
-    pool: &'a Pool,
+    pool: &'a Pool<T>,
     places: Places,
     prepared_b: Option<Buffer<u8>>,
     output: Buffer<u8>,
 }
 
-impl Staged<'_> {
+impl<T: Value> Staged<'_, T> {
     /// Runs each contender once, which also loads its code.
     fn verify(&mut self, options: &[Options]) -> Result<Race> {
         let Places { layouts, c, bias, .. } = self.places;
@@ -155,7 +156,8 @@ impl Staged<'_> {
             let sample = if bias.is_some() { sample_with(None)? } else { sample };
             relative_error = Some(self.check(&sample)?.relative_error);
         }
-        let cublas = BaselineFigure { name: SGEMM_AND_TF32[0], times: None, relative_error };
+        let cublas =
+            BaselineFigure { name: baselines::cublas_name(T::DTYPE), times: None, relative_error };
         Ok(Race { contenders, cublas })
     }
 
@@ -163,7 +165,7 @@ impl Staged<'_> {
     fn reset_output(&mut self) -> Result<()> {
         match self.places.c {
             Some(c) => self.pool.copy(c.span(), &mut self.output),
-            None => Ok(self.output.fill_as(POISON)?),
+            None => Ok(self.output.fill_as(poison_word(T::DTYPE))?),
         }
     }
 
@@ -184,14 +186,14 @@ impl Staged<'_> {
 
     /// Downloads only the sample's rows.
     fn check(&self, sample: &Sample) -> Result<Accuracy> {
-        sample.check(|first, row| {
+        sample.check(|first, row: &mut [T]| {
             // An alias starts on a multiple of 16 bytes.
             let (start, end) = (first / 4 * 4, first + row.len());
             // SAFETY: the output outlives it, and the download waits for all that writes there.
-            let part =
-                unsafe { self.output.alias(start * size_of::<f32>()..end * size_of::<f32>()) };
-            let part = part.and_then(Buffer::cast::<f32>).expect("the row is in the output");
-            row.copy_from_slice(&part.to_vec()?[first - start..]);
+            let part = unsafe { self.output.alias(start * size_of::<T>()..end * size_of::<T>()) };
+            let bytes = part.expect("the row is in the output").to_vec()?;
+            bytemuck::cast_slice_mut(row)
+                .copy_from_slice(&bytes[(first - start) * size_of::<T>()..]);
             Ok(())
         })
     }
@@ -206,7 +208,7 @@ mod tests {
 
     #[test]
     fn every_kind_of_product_is_computed_and_found_right() {
-        let mut rig = Rig::new(&Device::emulator());
+        let mut rig = <Rig>::new(&Device::emulator());
         for product in [
             Product::new([2, 3, 1], NN),
             Product { beta: 0.5, ..Product::new([3, 70, 5], NT) },
@@ -225,8 +227,17 @@ mod tests {
     }
 
     #[test]
+    fn so_is_one_of_f64() {
+        let mut rig = Rig::<f64>::new(&Device::emulator());
+        let product = Product { dtype: f64::DTYPE, beta: 0.5, ..Product::new([3, 70, 5], NT) };
+        let race = rig.stage(product).unwrap().verify(&[Options::default()]).unwrap();
+        let accuracy = race.contenders[0].as_ref().unwrap().accuracy;
+        assert!(accuracy.mismatch.is_none() && accuracy.relative_error < 1e-15, "{accuracy:?}");
+    }
+
+    #[test]
     fn a_wrong_corner_of_the_last_matrix_is_found() {
-        let mut rig = Rig::new(&Device::emulator());
+        let mut rig = <Rig>::new(&Device::emulator());
         let mut staged = rig.stage(Product { count: 9, ..Product::new([3, 99, 2], NT) }).unwrap();
         staged.queue_ours(Options::default()).unwrap();
         let mut bytes = staged.output.to_vec().unwrap();
