@@ -27,6 +27,7 @@ pub fn register(suite: &mut Suite) {
         all_tiles_are_native_if_the_survey_rules_out_most,
         the_guard_finds_the_hard_cells_that_the_survey_misses,
         a_certified_cell_is_within_the_bound_of_a_loop,
+        outliers_that_cancel_certify_nothing,
     );
     cases!(suite, On::Gpu, kernel: clusters_skip_some_tiles_and_take_others, the_longest_sums_of_bytes_do_not_wrap);
 }
@@ -184,6 +185,16 @@ fn a_certified_cell_is_within_the_bound_of_a_loop(device: &Device, kernel: &'sta
         shares.push(by.int8);
     }
     assert!(shares[0] == 1.0 && shares[5] == 0.0, "{shares:?}");
+}
+
+/// Their terms would allow an error far above that of a loop, which loses nothing by them.
+fn outliers_that_cancel_certify_nothing(device: &Device, kernel: &'static Kernel) {
+    let a = |rng: &mut Rng, _, k| if k < 2 { 4e6 } else { about(rng, 0) };
+    let b = |rng: &mut Rng, k, _| if k < 2 { [4e6, -4e6][k] } else { about(rng, 0) };
+    let workload = product_of(shape(3, 3, 1000), a, b);
+    let (output, by) = compute(device, kernel, &workload);
+    assert_eq!(by.native, 1.0);
+    assert_same(&output, &by_a_loop(&workload));
 }
 
 /// There are more cluster tiles than clusters.

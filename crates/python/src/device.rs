@@ -6,7 +6,7 @@ use std::{array, mem, process, ptr};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use warpsmith::{Card, Workspace};
+use warpsmith::{Arithmetic, Card, Workspace};
 use warpsmith_base::with_value_type;
 
 use crate::error::exception;
@@ -64,14 +64,22 @@ impl Device {
         py.detach(|| cores.map_or_else(compute, |cores| cores.install(compute))).map_err(exception)
     }
 
-    /// For operands in the GPU's memory, each so many bytes past a multiple of 16.
-    fn plan(&self, py: Python, product: Product, offsets: Addresses) -> PyResult<Plan> {
+    /// For operands in the GPU's memory, each so many bytes past a multiple of 16. One that `is_lean` neither
+    /// splits the operands nor takes their remainders, and so needs next to no workspace.
+    fn plan(
+        &self,
+        py: Python,
+        product: Product,
+        offsets: Addresses,
+        is_lean: bool,
+    ) -> PyResult<Plan> {
+        let arithmetic = if is_lean { Arithmetic::Fma } else { Arithmetic::Fastest };
         let far_apart = array::from_fn(|nth| ((nth + 1) << 56) + offsets[nth]);
         let plan = py.detach(|| {
             with_value_type!(product.dtype, T => {
                 // SAFETY: a plan reads no memory.
                 let (gemm, d) = unsafe { product.views::<T>(Memory::Gpu, far_apart) }?;
-                self.0.plan(gemm, &d)
+                self.0.with_arithmetic(arithmetic).plan(gemm, &d)
             })
         });
         Ok(Plan { plan: plan.map_err(exception)?, product, device: self.0.clone() })

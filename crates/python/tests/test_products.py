@@ -182,6 +182,21 @@ def test_a_large_product_is_as_near_as_f32_gets(name, rng):
 
 
 @gpu
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_with_no_room_for_the_workspace_a_leaner_kernel_takes_it(dtype):
+    torch = pytest.importorskip("torch")
+    a = torch.ones(8192, 8192, dtype=getattr(torch, dtype), device="cuda")
+    torch.cuda.empty_cache()
+    room = torch.cuda.memory_reserved() + 1.5 * a.nbytes
+    torch.cuda.set_per_process_memory_fraction(room / torch.cuda.mem_get_info()[1])
+    try:
+        product = warpsmith.matmul(a, a)
+    finally:
+        torch.cuda.set_per_process_memory_fraction(1.0)
+    assert (product == 8192).all()
+
+
+@gpu
 def test_the_product_goes_on_the_callers_stream():
     import cupy
     import torch

@@ -52,5 +52,5 @@ def gpu(ordinal: int) -> Device:
 
 
 @lru_cache(maxsize=4096)
-def plan(ordinal: int, product: Product, offsets: tuple[int, ...]) -> Plan:
-    return gpu(ordinal).plan(product, offsets)
+def plan(ordinal: int, product: Product, offsets: tuple[int, ...], is_lean: bool = False) -> Plan:
+    return gpu(ordinal).plan(product, offsets, is_lean)

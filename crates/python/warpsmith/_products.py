@@ -210,10 +210,16 @@ def _queue(library: Library, gpu: int, calls: Loop, first: Sizes, like: Any) -> 
     stream, workspace, room = library.stream(), None, 0
     for addresses in calls.addresses(first):
         offsets = tuple(address % _devices.ALIGNMENT for address in addresses)
-        plan = _devices.plan(gpu, calls.product, offsets)
-        if plan.workspace_bytes > room:
-            # In rows, as JAX counts along an axis in 32 bits.
-            row_bytes, room = 256 * FLOAT32.width, plan.workspace_bytes
-            rows = -(-room // row_bytes)
-            workspace = _readable(library, library.empty((rows, 256), like))
+        for is_lean in False, True:
+            plan = _devices.plan(gpu, calls.product, offsets, is_lean)
+            try:
+                if plan.workspace_bytes > room:
+                    # In rows, as JAX counts along an axis in 32 bits.
+                    rows = -(-plan.workspace_bytes // (256 * FLOAT32.width))
+                    workspace = _readable(library, library.empty((rows, 256), like))
+                    room = plan.workspace_bytes
+                break
+            except (MemoryError, RuntimeError):  # PyTorch and JAX raise the latter for no room.
+                if is_lean:
+                    raise
         plan.run(addresses, workspace.address if workspace else 0, stream)

@@ -3,11 +3,11 @@
 use std::array;
 use std::ops::Range;
 
-use warpsmith_base::Scalar;
+use warpsmith_base::{Dtype, Scalar};
 use warpsmith_runtime::{Bytes, GpuInfo};
 
 use super::packing::Block;
-use crate::choose::Options;
+use crate::choose::{Arithmetic, Options};
 use crate::error::{Error, Result};
 use crate::layout::MatrixLayout;
 use crate::plan::Plan;
@@ -49,7 +49,7 @@ impl Tiles {
     pub fn new(
         card: Option<&GpuInfo>,
         problem: &Problem,
-        options: Options,
+        mut options: Options,
         limit: Bytes,
     ) -> Result<Self> {
         assert!(problem.is_in_working_type(), "the host holds those as f32, and a device does not");
@@ -64,6 +64,12 @@ impl Tiles {
             }
             match (tiles.bytes(), smaller) {
                 (needed, _) if needed <= limit => return Ok(tiles),
+                // The copies set the pace, so the memory that `ozaki` would take gains more as larger tiles.
+                _ if problem.dtype().part() == Dtype::F64
+                    && options.arithmetic != Arithmetic::Fma =>
+                {
+                    (options.arithmetic, tiles.plans) = (Arithmetic::Fma, Vec::new())
+                }
                 (_, Some(tile)) => (tiles.tile, tiles.plans) = (tile, Vec::new()),
                 (needed, None) => return Err(Error::LimitTooLow { needed, limit }),
             }
@@ -199,5 +205,25 @@ impl Tiles {
         };
         tile[axis] = even.next_multiple_of(unit).min((tile[axis] - 1) / unit * unit).max(unit);
         Some(tile)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use warpsmith_runtime::Card;
+
+    use super::*;
+    use crate::task::Task;
+
+    #[test]
+    fn ozaki_gives_way_before_a_product_is_cut() {
+        let problem = Problem::dense(Task::Matmul(Shape { m: 8192, n: 8192, k: 8192 }, Dtype::F64));
+        let within = |gigabytes: u128| {
+            let limit = Bytes(gigabytes * 1_000_000_000);
+            let tiles =
+                Tiles::new(Some(&Card::H100.info()), &problem, Options::default(), limit).unwrap();
+            (tiles.first_plan().unwrap().kernel().name, tiles.steps())
+        };
+        assert_eq!([5, 2].map(within), [("ozaki", 1), ("dmma", 1)]);
     }
 }

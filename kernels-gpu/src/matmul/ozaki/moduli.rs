@@ -29,6 +29,8 @@ pub struct Whole([i32; 3]);
 
 impl Whole {
     const BITS: u32 = 19;
+    /// Over five times the typical magnitude.
+    const OUTLIER: u32 = 256;
 
     /// The nearest to `value`. It is garbage unless that lies within 2^56 of zero.
     #[inline(always)]
@@ -58,11 +60,14 @@ impl Whole {
     }
 
     /// No more than the magnitude of the value that it was made of, in units of 2 to this power of at least 38.
+    ///
+    /// An outlier counts for nothing. In a loop two such terms may cancel exactly, and leave it far better than
+    /// its bound, so a cell is to be certified by its ordinary terms alone.
     #[inline(always)]
     pub fn magnitude(self, exponent: i32) -> i8 {
         let units =
             self.0[2].unsigned_abs().saturating_sub(1) >> (exponent as u32 - 2 * Self::BITS);
-        units.min(i8::MAX as u32) as i8
+        if units < Self::OUTLIER { units.min(i8::MAX as u32) as i8 } else { 0 }
     }
 }
 
