@@ -15,6 +15,8 @@ pub const PAIR: usize = 2;
 type Pair = [f64; PAIR];
 
 const LANES: usize = warp::LANES as usize;
+/// The pairs that a thread of the sum fetches at a time. With all of its own, an SM would hold only one block.
+const AT_A_TIME: usize = 8;
 
 /// c = a + b
 #[kernel]
@@ -39,9 +41,13 @@ pub fn saxpy_f64(a: f64, x: Vector<f64>, y: VectorMut<f64>) {
 pub fn sum_f64(x: Vector<f64>, sums: VectorMut<f64>, #[shared] warp_sums: SharedArray<f64, LANES>) {
     let (me, add) = (thread::thread_idx_x() as usize, |a, b| a + b);
     let first = grid::block_col() * (ELEMENTS_PER_BLOCK / PAIR) + me;
-    let pairs: [Pair; ELEMENTS_PER_BLOCK / PAIR / THREADS] =
-        array::from_fn(|nth| x.get_run_or_zero(first + nth * THREADS));
-    let sum = warp::reduce(pairs.iter().map(|[a, b]| a + b).sum(), add);
+    let mut mine = 0.0;
+    for first in grid::steps(first, first + ELEMENTS_PER_BLOCK / PAIR, AT_A_TIME * THREADS) {
+        let pairs: [Pair; AT_A_TIME] =
+            array::from_fn(|nth| x.get_run_or_zero(first + nth * THREADS));
+        mine += pairs.iter().map(|[a, b]| a + b).sum::<f64>();
+    }
+    let sum = warp::reduce(mine, add);
     if me.is_multiple_of(LANES) {
         warp_sums.set(me / LANES, sum);
     }

@@ -113,16 +113,17 @@ fn so_does_a_softmax_output() {
 }
 
 fn so_do_wide_types_beside_their_own_baselines() {
-    for (dtype, kernel, most) in
-        [("f64", "dmma", 1e-13), ("c32", "split-wgmma", 1e-5), ("c64", "dmma", 1e-13)]
-    {
-        for batch in ["", "--batch 3"] {
-            let report =
-                Machine::as_it_is().json(&format!("matmul 2000 2001 1002 --dtype {dtype} {batch}"));
-            assert_verified(&report, "gpu", kernel);
-            for baseline in report["peers"].as_array().unwrap() {
-                assert!(baseline["relative_error"].as_f64() < Some(most), "{report:#}");
-            }
+    for (arguments, kernel, most) in [
+        ("2000 2001 302 --dtype f64", "dmma", 1e-13),
+        ("2000 2001 302 --dtype c64 --batch 3", "dmma", 1e-13),
+        ("3072 --dtype f64", "ozaki", 1e-13),
+        ("2000 2001 1002 --dtype c32", "split-wgmma", 1e-5),
+        ("2000 2001 1002 --dtype c32 --batch 3", "split-wgmma", 1e-5),
+    ] {
+        let report = Machine::as_it_is().json(&format!("matmul {arguments}"));
+        assert_verified(&report, "gpu", kernel);
+        for baseline in report["peers"].as_array().unwrap() {
+            assert!(baseline["relative_error"].as_f64() < Some(most), "{report:#}");
         }
     }
 }
