@@ -64,6 +64,11 @@ impl Dtype {
         matches!(self, Self::C32 | Self::C64)
     }
 
+    /// Whether it is f64, or a complex number of those.
+    pub const fn is_double(self) -> bool {
+        matches!(self.part(), Self::F64)
+    }
+
     /// Whether it has values that no f32 holds.
     pub const fn is_wide(self) -> bool {
         self.width() > 4

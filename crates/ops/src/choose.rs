@@ -290,7 +290,13 @@ mod tests {
                 ["strided", "dmma", "ozaki"]
             );
             assert_eq!(first(90, [3072; 3], dtype), "ozaki");
-            for sides in [[512; 3], [2000, 2001, 302], [128, 8192, 8192], [4096, 4096, 70_000]] {
+            for sides in [
+                [512; 3],
+                [2000, 2001, 302],
+                [8192, 8192, 64],
+                [128, 8192, 8192],
+                [4096, 4096, 70_000],
+            ] {
                 assert_eq!(first(90, sides, dtype), "dmma", "{sides:?}");
             }
         }

@@ -110,7 +110,7 @@ pub(crate) fn fill<T: Value>(
 /// A draw is a multiple of 2^-52. For f64 a second one fills the bits below that.
 fn uniform<T: Value>(rng: &mut Rng) -> f64 {
     let coarse = 2.0 * rng.random::<f64>() - 1.0;
-    if size_of::<T::Part>() == 8 { coarse + f64::EPSILON * rng.random::<f64>() } else { coarse }
+    if T::DTYPE.is_double() { coarse + f64::EPSILON * rng.random::<f64>() } else { coarse }
 }
 
 /// The patterns are of f32. Any other type gets a `draw` of those for each of its parts.

@@ -109,7 +109,7 @@ impl fmt::Display for Inaccuracy {
             Cause::Cancellation => "its terms cancel, and leave mostly their roundings",
         };
         let (place, reference) = (actual.place(*row, *col), name_of_reference(actual.dtype));
-        if actual.dtype.part() == Dtype::F64 && !expected.is_finite() {
+        if actual.dtype.is_double() && !expected.is_finite() {
             return write!(
                 f,
                 "{place} is {actual}, and cannot be checked: its terms are beyond f64"

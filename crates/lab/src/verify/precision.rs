@@ -10,7 +10,7 @@ pub const POISON: f32 = f32::from_bits(0x7fa5_a5a5);
 
 /// The word that an output of a working type is filled with. Two of the one for f64 make such a NaN too.
 pub fn poison_word(dtype: Dtype) -> u32 {
-    if dtype.part() == Dtype::F64 { 0x7ff5_a5a5 } else { POISON.to_bits() }
+    if dtype.is_double() { 0x7ff5_a5a5 } else { POISON.to_bits() }
 }
 
 /// The arithmetic of f32 or of f64.
@@ -33,7 +33,7 @@ impl Precision {
 
     /// That in which a `dtype` is computed.
     pub fn of(dtype: Dtype) -> Self {
-        if dtype.part() == Dtype::F64 { Self::DOUBLE } else { Self::SINGLE }
+        if dtype.is_double() { Self::DOUBLE } else { Self::SINGLE }
     }
 
     /// The smallest value above zero: what a rounding may cost among the subnormals.
@@ -44,7 +44,7 @@ impl Precision {
 
 /// What the reference for a `dtype` is computed in.
 pub fn name_of_reference(dtype: Dtype) -> &'static str {
-    if dtype.part() == Dtype::F64 { "double-double" } else { "f64" }
+    if dtype.is_double() { "double-double" } else { "f64" }
 }
 
 /// What a result holds in a cell, or in one part of a complex cell.

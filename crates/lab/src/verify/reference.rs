@@ -35,10 +35,6 @@ fn parts_of<T: Value>(value: T) -> impl Iterator<Item = f64> {
     [value.widened().re, value.widened().im].into_iter().take(T::PARTS)
 }
 
-fn is_double<T: Value>() -> bool {
-    T::Part::DTYPE == Dtype::F64
-}
-
 /// Some rows of `a` times the matrix that starts in row `b_top` of `b`.
 #[derive(Clone, Copy)]
 pub struct Factors<'a, T> {
@@ -123,7 +119,7 @@ fn scaled_sum<T: Value>(
     let expected = |(x, y): (f64, f64)| {
         // As in BLAS, a factor of zero leaves x unread, even if that is NaN.
         let x = if scale == 0.0 { 0.0 } else { x };
-        let value = if is_double::<T>() {
+        let value = if T::DTYPE.is_double() {
             DoubleDouble::from(y).plus_product(scale, x)
         } else {
             (scale * x + y).into()
@@ -201,7 +197,7 @@ fn sums<T: Value>(
             }
         }
         let terms = T::PARTS * piece.len();
-        if is_double::<T>() {
+        if T::DTYPE.is_double() {
             double_double::add_product(&a_piece, &b_piece, terms, &mut high, &mut low);
         } else {
             add_product(&a_piece, &b_piece, terms, size, &mut high);

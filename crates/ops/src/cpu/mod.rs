@@ -6,7 +6,7 @@ mod product;
 use std::borrow::Cow;
 
 use rayon::prelude::*;
-use warpsmith_base::{Dtype, Progress, Scalar, Size, Value, with_value_type, zeroed};
+use warpsmith_base::{Progress, Scalar, Size, Value, with_value_type, zeroed};
 use warpsmith_kernels::{Real, combine};
 
 use crate::breakdown::Breakdown;
@@ -70,9 +70,9 @@ fn run_as<T: Value<Part: Real>>(
             // f64 holds a product of f32 exactly, and unlike `mul_add` it has SIMD on every CPU.
             let saxpy = |x: T::Part, y: T::Part| {
                 let (x, y): (f64, f64) = (x.into(), y.into());
-                let is_double = T::DTYPE.part() == Dtype::F64;
                 T::Part::nearest(
-                    if is_double { x.mul_add(alpha.re, y) } else { x * alpha.re + y }.into(),
+                    if T::DTYPE.is_double() { x.mul_add(alpha.re, y) } else { x * alpha.re + y }
+                        .into(),
                 )
             };
             let cells = T::parts_mut(&mut c.0[to]).par_iter_mut().zip(T::parts(&a.0[x]));

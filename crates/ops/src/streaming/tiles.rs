@@ -3,7 +3,7 @@
 use std::array;
 use std::ops::Range;
 
-use warpsmith_base::{Dtype, Scalar};
+use warpsmith_base::Scalar;
 use warpsmith_runtime::{Bytes, GpuInfo};
 
 use super::packing::Block;
@@ -65,9 +65,7 @@ impl Tiles {
             match (tiles.bytes(), smaller) {
                 (needed, _) if needed <= limit => return Ok(tiles),
                 // The copies set the pace, so the memory that `ozaki` would take gains more as larger tiles.
-                _ if problem.dtype().part() == Dtype::F64
-                    && options.arithmetic != Arithmetic::Fma =>
-                {
+                _ if problem.dtype().is_double() && options.arithmetic != Arithmetic::Fma => {
                     (options.arithmetic, tiles.plans) = (Arithmetic::Fma, Vec::new())
                 }
                 (_, Some(tile)) => (tiles.tile, tiles.plans) = (tile, Vec::new()),
@@ -210,6 +208,7 @@ impl Tiles {
 
 #[cfg(test)]
 mod tests {
+    use warpsmith_base::Dtype;
     use warpsmith_runtime::Card;
 
     use super::*;

@@ -104,10 +104,7 @@ impl Product {
     /// no memory could hold them.
     pub fn problem(&self) -> Result<Problem> {
         let Places { layouts, bias, .. } = self.places()?;
-        let plain = match self.dtype {
-            Dtype::F64 => Problem::gemm(1.0, f64::from(self.beta), layouts),
-            _ => Problem::gemm(1.0, self.beta, layouts),
-        };
+        let plain = Problem::gemm(1.0, self.beta, layouts);
         let problem = plain.and_then(|it| bias.map_or(Some(it), |bias| it.with_bias(bias)));
         Ok(problem.expect("the sizes fit together").with_prepared([false, self.is_b_prepared]))
     }
